@@ -1,0 +1,55 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace hbdao {
+
+/// Spells bytes as the HBase shell does: printable ASCII as it is, the rest as `\xNN`.
+inline std::string escape(std::string_view bytes) {
+  constexpr std::string_view hex = "0123456789ABCDEF";
+  std::string text;
+  for (const char c : bytes) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte >= ' ' && byte <= '~' && c != '\\' && c != '"') {
+      text += c;
+    } else {
+      text += {'\\', 'x', hex[byte >> 4U], hex[byte & 15U]};
+    }
+  }
+  return text;
+}
+
+/// Writes `value` to the `sizeof(T)` bytes at `out`, and returns their end.
+template <std::integral T>
+char* write_big_endian(char* out, T value) {
+  const auto bits = static_cast<std::uint64_t>(static_cast<std::make_unsigned_t<T>>(value));
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < sizeof(T); ++i) {
+    out[i] = static_cast<char>(bits >> (8 * (sizeof(T) - 1 - i)));
+  }
+  return out + sizeof(T);
+}
+
+template <std::integral T>
+void append_big_endian(std::string& out, T value) {
+  out.resize(out.size() + sizeof(T));
+  write_big_endian(out.data() + out.size() - sizeof(T), value);
+}
+
+/// Reads the `sizeof(T)` bytes at `in`.
+template <std::integral T>
+T read_big_endian(const char* in) {
+  std::uint64_t bits = 0;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < sizeof(T); ++i) {
+    bits = (bits << 8U) | static_cast<unsigned char>(in[i]);
+  }
+  return static_cast<T>(bits);
+}
+
+}  // namespace hbdao

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hbdao {
+
+/// As a timestamp: whatever the store's clock says when it applies the change.
+inline constexpr std::int64_t store_time = std::numeric_limits<std::int64_t>::max();
+
+/// One change to one column. A delete covers every version up to and including its timestamp.
+struct Change {
+  std::string_view family;
+  std::string_view qualifier;
+  std::optional<std::string_view> value;  ///< None for a delete.
+  std::int64_t timestamp = store_time;
+};
+
+/// Passes when the column holds exactly `value`. An empty `value` means missing or empty.
+struct Guard {
+  std::string_view family;
+  std::string_view qualifier;
+  std::string value;
+};
+
+/// Changes to distinct columns of one row, applied together or not at all.
+/// It copies values, but only views families and qualifiers: they must outlive it.
+class Mutation {
+ public:
+  /// When set, the store applies the changes only if this passes, in the same atomic step.
+  std::optional<Guard> guard;
+
+  void reserve(std::size_t changes, std::size_t value_bytes) {
+    entries_.reserve(changes);
+    values_.reserve(value_bytes);
+  }
+
+  void put(std::string_view family, std::string_view qualifier, std::string_view value) {
+    entries_.push_back({family, qualifier, values_.size(), value.size(), store_time});
+    values_.append(value);
+  }
+
+  void remove(std::string_view family, std::string_view qualifier, std::int64_t up_to) {
+    entries_.push_back({family, qualifier, 0, no_value, up_to});
+    ++deletes_;
+  }
+
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
+  [[nodiscard]] std::size_t deletes() const { return deletes_; }
+  [[nodiscard]] std::size_t value_bytes() const { return values_.size(); }
+
+  [[nodiscard]] Change operator[](std::size_t i) const {
+    const Entry& entry = entries_[i];
+    Change change{entry.family, entry.qualifier, std::nullopt, entry.timestamp};
+    if (entry.size != no_value) {
+      change.value.emplace(values_.data() + entry.offset, entry.size);
+    }
+    return change;
+  }
+
+ private:
+  static constexpr std::size_t no_value = std::numeric_limits<std::size_t>::max();
+
+  struct Entry {
+    std::string_view family;
+    std::string_view qualifier;
+    std::size_t offset;
+    std::size_t size;
+    std::int64_t timestamp;
+  };
+
+  std::vector<Entry> entries_;
+  std::string values_;
+  std::size_t deletes_ = 0;
+};
+
+}  // namespace hbdao

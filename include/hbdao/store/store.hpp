@@ -1,0 +1,72 @@
+#pragma once
+
+#include <hbdao/core/call.hpp>
+#include <hbdao/core/result.hpp>
+#include <hbdao/core/task.hpp>
+#include <hbdao/store/row_op.hpp>
+#include <hbdao/store/scan.hpp>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hbdao {
+
+/// A table's shape. New families keep one version and have a row Bloom filter.
+struct TableSpec {
+  std::string name;                   ///< `name`, or `namespace:name`.
+  std::vector<std::string> families;  ///< At least one.
+  std::vector<std::string> splits{};  ///< First keys of all regions but the first.
+};
+
+struct StoreTraits {
+  /// Requests cross a network and filters are applied, so sharing and pushing down work pays.
+  bool remote = false;
+  /// Stamps in milliseconds, as HBase does: a delete hides later puts of the same millisecond.
+  bool coarse_timestamps = false;
+};
+
+/// HBase's data model: tables of rows of timestamped cells.
+///
+/// Threads: safe to call concurrently. A task resumes only on its call's home thread, and
+/// completes by the call's deadline. Its arguments, and the store, must outlive it.
+/// Retries: a store repeats only what certainly was not applied, and reads. A write that may
+/// have been applied fails with `Errc::outcome_unknown`; any other error means that it was not.
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  [[nodiscard]] virtual StoreTraits traits() const = 0;
+
+  /// Gives each operation its own outcome. They may name different tables and run in any order,
+  /// so a batch should hold one operation per row.
+  virtual Task<> execute(Call& call, std::span<RowOp* const> ops) = 0;
+
+  virtual Task<Result<ScanBatch>> scan(Call& call, const Scan& scan) = 0;
+
+  /// Counts the rows that `scan` would give over its whole range, without moving them.
+  /// `Errc::unsupported` if the store, or this table, cannot.
+  virtual Task<Result<std::uint64_t>> count(Call& call, const Scan& scan) = 0;
+
+  /// Sorted keys at which parallel work on the table is best divided. Perhaps out of date.
+  virtual Task<Result<std::vector<std::string>>> split_points(Call& call,
+                                                              std::string_view table) = 0;
+
+  /// The table's sorted families, once it is usable; or `Errc::table_missing`. Never cached.
+  virtual Task<Result<std::vector<std::string>>> families(Call& call, std::string_view table) = 0;
+
+  /// Creates the namespace too, if it is missing. Returns, with success or `Errc::table_exists`,
+  /// once the table is usable. Splits must be sorted, distinct and not empty.
+  virtual Task<Result<void>> create_table(Call& call, const TableSpec& table) = 0;
+
+  /// Succeeds if the family is there already.
+  virtual Task<Result<void>> add_family(Call& call, std::string_view table,
+                                        std::string_view family) = 0;
+
+  /// Destroys the table and its rows.
+  virtual Task<Result<void>> drop_table(Call& call, std::string_view table) = 0;
+};
+
+}  // namespace hbdao

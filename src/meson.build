@@ -1,0 +1,27 @@
+# Each store's folder adds to these when its feature is on.
+hbdao_sources = files('url.cpp')
+hbdao_private_deps = []
+hbdao_private_args = []
+
+subdir('file')
+subdir('wire')
+subdir('rpc')
+
+hbdao_private_includes = include_directories('.')
+hbdao_lib = library(
+  'hbdao',
+  hbdao_sources,
+  cpp_args: hbdao_private_args,
+  include_directories: hbdao_private_includes,
+  dependencies: [hbdao_headers_dep, hbdao_private_deps],
+  version: meson.project_version(),
+  install: true,
+)
+hbdao_dep = declare_dependency(link_with: hbdao_lib, dependencies: hbdao_headers_dep)
+meson.override_dependency('hbdao', hbdao_dep)
+
+import('pkgconfig').generate(
+  hbdao_lib,
+  description: 'Object-mapping DAO framework for Apache HBase',
+  variables: ['hbdao_gen=${prefix}/' + get_option('bindir') / 'hbdao-gen'],
+)

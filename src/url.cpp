@@ -1,0 +1,81 @@
+#include "url.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <optional>
+#include <utility>
+
+namespace hbdao {
+namespace {
+
+/// Splits at the first `separator`, which belongs to neither half.
+std::pair<std::string_view, std::string_view> cut(std::string_view text, char separator) {
+  const auto at = text.find(separator);
+  return {text.substr(0, at), at == std::string_view::npos ? "" : text.substr(at + 1)};
+}
+
+std::optional<std::string> percent_decode(std::string_view text) {
+  std::string bytes;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    auto byte = static_cast<unsigned char>(text[i]);
+    if (byte == '%') {
+      const std::string_view digits = text.substr(i + 1, 2);
+      if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() != 2) {
+        return std::nullopt;
+      }
+      i += 2;
+    }
+    if (byte == 0) {
+      return std::nullopt;
+    }
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Result<Url> parse_url(std::string_view text) {
+  const auto refuse = [text](std::string_view why) {
+    return Error(Errc::invalid_url, why).with("url", text);
+  };
+  const auto bad_escape = [&] {
+    return refuse("URL has a bad percent escape").with_hint("write a percent sign as %25");
+  };
+  const auto scheme_end = text.find("://");
+  if (scheme_end == std::string_view::npos || scheme_end == 0) {
+    return refuse("URL has no scheme")
+        .with_hint("use memory://, file:///folder or hbase://quorum:port/znode");
+  }
+  Url url;
+  for (const char c : text.substr(0, scheme_end)) {
+    url.scheme += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  }
+
+  auto [location, query] = cut(text.substr(scheme_end + 3), '?');
+  const auto path_start = std::min(location.find('/'), location.size());
+  auto authority = percent_decode(location.substr(0, path_start));
+  auto path = percent_decode(location.substr(path_start));
+  if (!authority || !path) {
+    return bad_escape();
+  }
+  url.authority = std::move(*authority);
+  url.path = std::move(*path);
+
+  while (!query.empty()) {
+    const auto [parameter, rest] = cut(query, '&');
+    query = rest;
+    const auto [name, escaped] = cut(parameter, '=');
+    auto value = percent_decode(escaped);
+    if (!value) {
+      return bad_escape();
+    }
+    if (!parameter.empty() && !url.parameters.emplace(name, std::move(*value)).second) {
+      return refuse("URL repeats a parameter").with("parameter", name);
+    }
+  }
+  return url;
+}
+
+}  // namespace hbdao
