@@ -1,0 +1,290 @@
+#pragma once
+
+#include <hbdao/embedded/stored_row.hpp>
+#include <hbdao/embedded/table_rules.hpp>
+#include <hbdao/store/store.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace hbdao::embedded {
+
+/// HBase's data model on ordered maps from keys to packed rows, which a subclass keeps.
+/// `Rows` is its state for one table. Every task completes inline.
+template <class Rows>
+class EmbeddedStore : public Store {
+ public:
+  Task<> execute(Call& /*call*/, std::span<RowOp* const> ops) final {
+    execute_now(ops);
+    co_return;
+  }
+
+  Task<Result<ScanBatch>> scan(Call& /*call*/, const Scan& scan) final { co_return scan_now(scan); }
+
+  Task<Result<std::uint64_t>> count(Call& /*call*/, const Scan& scan) final {
+    co_return count_now(scan);
+  }
+
+  Task<Result<std::vector<std::string>>> split_points(Call& /*call*/,
+                                                      std::string_view table) final {
+    co_return describe(table, &TableSpec::splits);
+  }
+
+  Task<Result<std::vector<std::string>>> families(Call& /*call*/, std::string_view table) final {
+    co_return describe(table, &TableSpec::families);
+  }
+
+  Task<Result<void>> create_table(Call& /*call*/, const TableSpec& table) final {
+    co_return create_now(table);
+  }
+
+  Task<Result<void>> add_family(Call& /*call*/, std::string_view table,
+                                std::string_view family) final {
+    co_return add_family_now(table, family);
+  }
+
+  Task<Result<void>> drop_table(Call& /*call*/, std::string_view table) final {
+    co_return drop_now(table);
+  }
+
+ protected:
+  /// A mutation or increment that is within the limits and names only known families.
+  struct Write {
+    RowOp* op;
+    Rows* rows;
+  };
+
+  /// Makes a table known, or replaces its description.
+  void publish(TableSpec spec, std::shared_ptr<Rows> rows) {
+    auto table = std::make_shared<const Table>(Table{std::move(spec), std::move(rows)});
+    const std::lock_guard lock(tables_mutex_);
+    tables_[table->spec.name] = table;
+  }
+
+ private:
+  virtual Result<std::optional<StoredRow>> read_row(Rows& rows, const RowOp& op) = 0;
+  /// Gives each write its outcome, atomically within its row.
+  virtual void write_rows(std::span<const Write> writes) = 0;
+  /// Adds rows for as long as `batch` admits them. The range is not empty.
+  virtual Result<void> scan_rows(Rows& rows, const Scan& scan, StoredBatch& batch) = 0;
+
+  // Only one of these three runs at a time.
+  virtual Result<std::shared_ptr<Rows>> create_rows(const TableSpec& spec) = 0;
+  virtual Result<void> alter_rows(Rows& rows, const TableSpec& spec) = 0;
+  virtual Result<void> drop_rows(Rows& rows, const TableSpec& spec) = 0;
+
+  struct Table {
+    TableSpec spec;
+    std::shared_ptr<Rows> rows;
+  };
+  using TablePtr = std::shared_ptr<const Table>;
+
+  /// Bounds how long a scan keeps writers waiting, and what a count holds in memory.
+  static constexpr std::size_t max_batch_rows = 2048;
+
+  TablePtr find(std::string_view name) const {
+    const std::lock_guard lock(tables_mutex_);
+    const auto found = tables_.find(canonical_name(name));
+    return found == tables_.end() ? nullptr : found->second;
+  }
+
+  void execute_now(std::span<RowOp* const> ops) {
+    std::map<std::string_view, TablePtr> used;
+    std::vector<Write> writes;
+    for (RowOp* op : ops) {
+      op->error.reset();
+      op->found = {};
+      op->applied = false;
+      TablePtr& table = used[op->table];
+      if (!table) {
+        table = find(op->table);
+      }
+      if (auto allowed = check(table.get(), *op); !allowed) {
+        op->error = allowed.error();
+      } else if (const auto* get = std::get_if<Get>(&op->request)) {
+        read(*table->rows, *get, *op);
+      } else {
+        writes.push_back({op, table->rows.get()});
+      }
+    }
+    if (!writes.empty()) {
+      write_rows(writes);
+    }
+  }
+
+  static Result<void> check(const Table* table, const RowOp& op) {
+    if (auto limits = check_limits(op); !limits) {
+      return limits;
+    }
+    if (table == nullptr) {
+      return missing_table(op.table);
+    }
+    return check_families(table->spec, op);
+  }
+
+  void read(Rows& rows, const Get& get, RowOp& op) {
+    auto stored = read_row(rows, op);
+    if (!stored) {
+      op.error = stored.error();
+    } else if (auto& row = *stored; row && !unpack(*row, get.families, op.found)) {
+      op.found = {};
+      op.error = damaged_row(op.table, op.row);
+    }
+  }
+
+  /// Fills `batch`, and gives the part of the range that it leaves unread.
+  Result<std::optional<KeyRange>> fetch(const Scan& scan, StoredBatch& batch) {
+    const TablePtr table = find(scan.table);
+    if (!table) {
+      return missing_table(scan.table);
+    }
+    auto done = check_families(table->spec, scan.families);
+    if (done && !scan.range.empty()) {
+      done = scan_rows(*table->rows, scan, batch);
+    }
+    if (!done) {
+      return done.error();
+    }
+    if (!batch.cut_short()) {
+      return std::optional<KeyRange>();
+    }
+    std::string last(batch.rows().back().key);
+    return std::optional(scan.direction == Direction::forward
+                             ? KeyRange{std::move(last) + '\0', scan.range.end}
+                             : KeyRange{scan.range.begin, std::move(last)});
+  }
+
+  Result<ScanBatch> scan_now(const Scan& scan) {
+    if (scan.max_rows == 0) {
+      return Error(Errc::invalid_argument, "scan asks for no rows").with("table", scan.table);
+    }
+    StoredBatch stored(std::min(scan.max_rows, max_batch_rows));
+    auto rest = fetch(scan, stored);
+    if (!rest) {
+      return rest.error();
+    }
+    ScanBatch batch{{}, std::move(*rest)};
+    batch.rows.reserve(stored.rows().size());
+    for (StoredRow& row : stored.rows()) {
+      if (!unpack(row, scan.families, batch.rows.emplace_back())) {
+        return damaged_row(scan.table, row.key);
+      }
+      if (batch.rows.back().cells.empty()) {
+        batch.rows.pop_back();
+      }
+    }
+    return batch;
+  }
+
+  Result<std::uint64_t> count_now(const Scan& whole) {
+    if (whole.filter != nullptr) {
+      return Error(Errc::unsupported, "an embedded store cannot count with a filter")
+          .with("table", whole.table);
+    }
+    std::uint64_t total = 0;
+    Scan scan{.table = whole.table, .range = whole.range, .families = whole.families};
+    while (true) {
+      StoredBatch stored(max_batch_rows);
+      auto rest = fetch(scan, stored);
+      if (!rest) {
+        return rest.error();
+      }
+      for (const StoredRow& row : stored.rows()) {
+        RowReader reader(row.packed);
+        const PackedColumn* column = reader.next();
+        while (column != nullptr && !is_visible(*column, scan.families)) {
+          column = reader.next();
+        }
+        if (reader.damaged()) {
+          return damaged_row(scan.table, row.key);
+        }
+        total += column != nullptr ? 1 : 0;
+      }
+      auto& unread = *rest;
+      if (!unread) {
+        return total;
+      }
+      scan.range = std::move(*unread);
+    }
+  }
+
+  Result<std::vector<std::string>> describe(std::string_view name,
+                                            std::vector<std::string> TableSpec::*list) const {
+    const TablePtr table = find(name);
+    if (!table) {
+      return missing_table(name);
+    }
+    return table->spec.*list;
+  }
+
+  Result<void> create_now(const TableSpec& wanted) {
+    auto spec = checked_spec(wanted);
+    if (!spec) {
+      return spec.error();
+    }
+    const std::lock_guard lock(admin_mutex_);
+    if (find(spec->name)) {
+      return Error(Errc::table_exists, "table exists already").with("table", wanted.name);
+    }
+    auto rows = create_rows(*spec);
+    if (!rows) {
+      return rows.error();
+    }
+    publish(std::move(*spec), std::move(*rows));
+    return {};
+  }
+
+  Result<void> add_family_now(std::string_view name, std::string_view family) {
+    const std::lock_guard lock(admin_mutex_);
+    const TablePtr table = find(name);
+    if (!table) {
+      return missing_table(name);
+    }
+    if (check_family(table->spec, family)) {
+      return {};
+    }
+    TableSpec wider = table->spec;
+    wider.families.emplace_back(family);
+    auto spec = checked_spec(std::move(wider));
+    if (!spec) {
+      return spec.error();
+    }
+    auto altered = alter_rows(*table->rows, *spec);
+    if (altered) {
+      publish(std::move(*spec), table->rows);
+    }
+    return altered;
+  }
+
+  Result<void> drop_now(std::string_view name) {
+    const std::lock_guard lock(admin_mutex_);
+    const TablePtr table = find(name);
+    if (!table) {
+      return missing_table(name);
+    }
+    auto dropped = drop_rows(*table->rows, table->spec);
+    if (dropped) {
+      const std::lock_guard tables_lock(tables_mutex_);
+      tables_.erase(table->spec.name);
+    }
+    return dropped;
+  }
+
+  std::mutex admin_mutex_;  // Held while the disk works, so reads and writes never take it.
+  mutable std::mutex tables_mutex_;
+  std::map<std::string, TablePtr, std::less<>> tables_;
+};
+
+}  // namespace hbdao::embedded
