@@ -1,0 +1,10 @@
+#pragma once
+
+// All that a header of entities needs: HBDAO_ENTITY, its words, and Codec.
+#include <hbdao/mapping/annotations.hpp>
+#include <hbdao/mapping/codec.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>

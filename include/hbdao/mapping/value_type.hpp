@@ -1,0 +1,171 @@
+#pragma once
+
+#include <hbdao/mapping/codec.hpp>
+#include <hbdao/model/value.hpp>
+
+#include <array>
+#include <chrono>
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+/// Erases a member's C++ type and codec for the engine.
+namespace hbdao::detail {
+
+template <class T>
+struct OptionalTraits : std::false_type {
+  using Inner = T;
+};
+template <class T>
+struct OptionalTraits<std::optional<T>> : std::true_type {
+  using Inner = T;
+};
+
+template <class T>
+inline constexpr bool is_optional = OptionalTraits<T>::value;
+template <class T>
+using WithoutOptional = typename OptionalTraits<T>::Inner;
+
+template <class T>
+inline constexpr model::Kind kind_of =
+    std::same_as<T, std::string>                   ? model::Kind::text
+    : OneOf<T, float, double>                      ? model::Kind::real
+    : Number<T>                                    ? model::Kind::integer
+    : std::same_as<T, bool>                        ? model::Kind::boolean
+    : std::same_as<T, char>                        ? model::Kind::character
+    : std::is_enum_v<T>                            ? model::Kind::enumeration
+    : Time<T>                                      ? model::Kind::time
+    : std::same_as<T, std::chrono::year_month_day> ? model::Kind::date
+                                                   : model::Kind::opaque;
+
+template <class T>
+constexpr model::Integer to_integer(const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return underlying(value);
+  } else if constexpr (Time<T>) {
+    return model::Integer{value.time_since_epoch().count()} * tick_nanos<T>;
+  } else if constexpr (kind_of<T> == model::Kind::date) {
+    return static_cast<int>(value.year()) * 10'000 +
+           static_cast<int>(unsigned{value.month()} * 100 + unsigned{value.day()});
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+constexpr T from_integer(model::Integer number) {
+  if constexpr (Time<T>) {
+    return T{typename T::duration{static_cast<typename T::rep>(number / tick_nanos<T>)}};
+  } else if constexpr (kind_of<T> == model::Kind::date) {
+    const auto in_year = static_cast<int>((number % 10'000 + 10'000) % 10'000);
+    return std::chrono::year{static_cast<int>((number - in_year) / 10'000)} / (in_year / 100) /
+           (in_year % 100);
+  } else {
+    return static_cast<T>(number);
+  }
+}
+
+template <class T>
+model::Scalar read_scalar(const void* erased) {
+  const T& value = *static_cast<const T*>(erased);
+  if constexpr (kind_of<T> == model::Kind::text) {
+    return std::string_view(value);
+  } else if constexpr (kind_of<T> == model::Kind::real) {
+    return double{value};
+  } else {
+    return to_integer(value);
+  }
+}
+
+template <class T>
+void assign_scalar(void* erased, const model::Scalar& scalar) {
+  T& value = *static_cast<T*>(erased);
+  if constexpr (kind_of<T> == model::Kind::text) {
+    value = std::get<std::string_view>(scalar);
+  } else if constexpr (kind_of<T> == model::Kind::real) {
+    value = static_cast<T>(std::get<double>(scalar));
+  } else {
+    value = from_integer<T>(std::get<model::Integer>(scalar));
+  }
+}
+
+template <class T, class C>
+bool encode_erased(const void* value, std::string& out) {
+  const auto text = C::encode(*static_cast<const T*>(value));
+  if constexpr (is_optional<std::remove_const_t<decltype(text)>>) {
+    if (!text) {
+      return false;
+    }
+    out.append(std::string_view(*text));
+  } else {
+    out.append(std::string_view(text));
+  }
+  return true;
+}
+
+template <class T, class C>
+bool decode_erased(std::string_view text, void* value) {
+  if constexpr (std::same_as<C, Codec<std::string>>) {
+    static_cast<T*>(value)->assign(text);
+    return true;
+  } else {
+    std::optional<T> decoded = C::decode(text);
+    if (decoded) {
+      *static_cast<T*>(value) = std::move(*decoded);
+    }
+    return decoded.has_value();
+  }
+}
+
+template <class C>
+constexpr std::string_view codec_name() {
+  if constexpr (requires { C::name; }) {
+    return C::name;
+  } else {
+    return "custom";
+  }
+}
+
+template <class E>
+inline constexpr auto named_values = [] {
+  std::array<model::NamedValue, enumerators<E>().size()> values{};
+  std::size_t i = 0;
+  for (const auto& enumerator : enumerators<E>()) {
+    values[i++] = {enumerator.name, to_integer(enumerator.value)};
+  }
+  return values;
+}();
+
+template <class T>
+constexpr model::ValueType erase_type() {
+  model::ValueType type{.kind = kind_of<T>,
+                        .codec = codec_name<Codec<T>>(),
+                        .built_in = std::is_base_of_v<BuiltInCodec, Codec<T>>,
+                        .bytes = sizeof(T),
+                        .is_signed = std::is_signed_v<T>,
+                        .encode = encode_erased<T, Codec<T>>,
+                        .decode = decode_erased<T, Codec<T>>};
+  if constexpr (kind_of<T> != model::Kind::opaque) {
+    type.scalar = read_scalar<T>;
+    type.assign = assign_scalar<T>;
+  }
+  if constexpr (std::is_enum_v<T>) {
+    type.is_signed = std::is_signed_v<std::underlying_type_t<T>>;
+    type.enumerators = named_values<T>;
+  } else if constexpr (Time<T>) {
+    type.is_signed = true;
+    type.step = tick_nanos<T>;
+  } else if constexpr (kind_of<T> == model::Kind::date) {
+    type.is_signed = true;
+  }
+  return type;
+}
+
+template <class T>
+inline constexpr model::ValueType value_type = erase_type<T>();
+
+}  // namespace hbdao::detail
