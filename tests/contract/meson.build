@@ -1,0 +1,12 @@
+contract_test = executable(
+  'contract_test',
+  'contract.cpp',
+  'filter_test.cpp',
+  'row_test.cpp',
+  'scan_test.cpp',
+  'table_test.cpp',
+  dependencies: test_dep,
+)
+foreach store : ['memory', 'memory_like_hbase', 'file', 'hbase']
+  test('contract_' + store, contract_test, args: '--gtest_filter=*/' + store, timeout: 600)
+endforeach

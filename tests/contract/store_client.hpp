@@ -7,6 +7,8 @@
 #include <initializer_list>
 #include <map>
 #include <memory>
+#include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -61,6 +63,20 @@ inline Mutation guarded(Guard guard, std::initializer_list<Change> changes) {
 inline Result<void> outcome_of(const RowOp& op) {
   return op.error ? Result<void>(*op.error) : Result<void>();
 }
+
+/// A `Scan` of whichever table the client has.
+struct Selection {
+  KeyRange range{};
+  Direction direction = Direction::forward;
+  std::span<const std::string> families{};
+  std::size_t max_rows = 10'000;
+  std::optional<std::span<const ColumnName>> columns{};
+  const Filter* filter = nullptr;
+
+  [[nodiscard]] Scan of(std::string_view table) const {
+    return {table, range, direction, families, max_rows, columns, filter};
+  }
+};
 
 /// Blocking calls on a store and one of its tables. Those that give no `Result` throw on failure.
 struct StoreClient {
@@ -131,8 +147,8 @@ struct StoreClient {
   }
 
   /// Follows `rest` to the end, and throws at a batch that breaks a promise of `ScanBatch`.
-  [[nodiscard]] std::vector<Row> scan_all(Scan scan = {}) const {
-    scan.table = table;
+  [[nodiscard]] std::vector<Row> scan_all(const Selection& selection = {}) const {
+    Scan scan = selection.of(table);
     std::vector<Row> rows;
     while (true) {
       ScanBatch batch = call(&Store::scan, scan).value();
@@ -151,11 +167,12 @@ struct StoreClient {
     }
   }
 
-  [[nodiscard]] Keys keys(Scan scan = {}) const { return keys_of(scan_all(std::move(scan))); }
+  [[nodiscard]] Keys keys(const Selection& selection = {}) const {
+    return keys_of(scan_all(selection));
+  }
 
-  [[nodiscard]] Result<std::uint64_t> count(Scan scan = {}) const {
-    scan.table = table;
-    return call(&Store::count, scan);
+  [[nodiscard]] Result<std::uint64_t> count(const Selection& selection = {}) const {
+    return call(&Store::count, selection.of(table));
   }
 
   static bool contains(const KeyRange& range, std::string_view key) {
