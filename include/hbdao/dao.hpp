@@ -1,9 +1,6 @@
 #pragma once
 
-// What generated code needs.
+// All that generated code, and a file that uses a DAO, needs.
+#include <hbdao/dao/dao.hpp>
 #include <hbdao/mapping/entity_check.hpp>
-
-namespace hbdao {
-template <class T>
-class Dao;
-}
+#include <hbdao/model/page_cache.hpp>

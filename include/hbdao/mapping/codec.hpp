@@ -167,13 +167,20 @@ template <class E>
 struct Codec<E> : detail::BuiltInCodec {
   static constexpr std::string_view name = "enum";
 
-  static std::string encode(E value) {
+  /// A name of any length, or digits.
+  struct Text {
+    std::string_view name;
+    detail::ShortText digits{std::string_view()};
+    operator std::string_view() const { return name.empty() ? std::string_view(digits) : name; }
+  };
+
+  static Text encode(E value) {
     for (const auto& enumerator : detail::enumerators<E>()) {
       if (enumerator.value == value) {
-        return std::string(enumerator.name);
+        return {enumerator.name};
       }
     }
-    return std::to_string(detail::underlying(value));
+    return {{}, detail::write_number(detail::underlying(value))};
   }
 
   static std::optional<E> decode(std::string_view text) {

@@ -30,7 +30,7 @@ auto operator+(PathList<Left...> left, PathList<Right...> /*right*/) {
 /// The general case is `separator`.
 template <class Part>
 struct PartTraits {
-  static constexpr int serials = 0;
+  static constexpr bool has_serial = false;
   static constexpr bool nullable = false;
   using Held = PathList<>;
   template <class AllHeld>
@@ -40,7 +40,7 @@ struct PartTraits {
 template <model::PartForm Form, class... Paths>
 struct PartTraits<KeyPart<Form, Paths...>> {
   static constexpr bool derived = Form >= model::PartForm::md5_hex;
-  static constexpr int serials = Form == model::PartForm::serial ? 1 : 0;
+  static constexpr bool has_serial = Form == model::PartForm::serial;
   static constexpr bool nullable = (Paths::nullable || ...);
   using Held = std::conditional_t<derived, PathList<>, PathList<Paths...>>;
 
@@ -74,7 +74,7 @@ struct KeyFields {
   using Paths =
       decltype((PathList<>{} + ... + typename PartTraits<Parts>::template Fields<AllHeld>{}));
   using Access = KeyOfPaths<Paths>;
-  static constexpr int serials = (0 + ... + PartTraits<Parts>::serials);
+  static constexpr bool has_serial = (PartTraits<Parts>::has_serial || ...);
 };
 
 }  // namespace hbdao::detail

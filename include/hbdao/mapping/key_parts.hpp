@@ -4,28 +4,30 @@
 #include <hbdao/mapping/value_type.hpp>
 #include <hbdao/model/entity.hpp>
 
+#include <array>
 #include <chrono>
-#include <string>
 #include <string_view>
-#include <utility>
 
 namespace hbdao {
 
 /// One part of a row key or an index, over the members at `Paths`.
 template <model::PartForm Form, class... Paths>
 struct KeyPart {
-  model::PartSpec spec;
+  model::PartOptions spec;
+  std::array<const model::Member*, sizeof...(Paths)> members;
+
+  void tell(model::Annotations& listener) const { listener.part(spec, members); }
 };
 
 /// A member in descending order, in a key, an index or `order_by`.
 template <class Path>
 struct Descending {
-  Column<Path> column;
+  model::Member member;
 };
 
 template <class Path>
 constexpr Descending<Path> desc(const Column<Path>& column) {
-  return {column};
+  return {column.hbdao_member};
 }
 
 template <model::PartForm Form, class... Paths>
@@ -42,7 +44,7 @@ namespace detail {
 
 template <model::PartForm Form, class... Paths>
 KeyPart<Form, Paths...> make_part(int size, const Column<Paths>&... columns) {
-  return {{.form = Form, .members = {&columns.hbdao_member...}, .size = size}};
+  return {{.form = Form, .size = size}, {&columns.hbdao_member...}};
 }
 
 template <class Path, model::Kind... Kinds>
@@ -60,9 +62,7 @@ auto to_part(const Column<Path>& column) {
 
 template <class Path>
 auto to_part(const Descending<Path>& descending) {
-  auto part = to_part(descending.column);
-  part.spec.descending = true;
-  return part;
+  return KeyPart<model::PartForm::plain, Path>{{.descending = true}, {&descending.member}};
 }
 
 template <model::PartForm Form, class... Paths>

@@ -69,40 +69,16 @@ constexpr T from_integer(model::Integer number) {
   }
 }
 
-template <class T>
-model::Scalar read_scalar(const void* erased) {
-  const T& value = *static_cast<const T*>(erased);
-  if constexpr (kind_of<T> == model::Kind::text) {
-    return std::string_view(value);
-  } else if constexpr (kind_of<T> == model::Kind::real) {
-    return double{value};
-  } else {
-    return to_integer(value);
-  }
-}
-
-template <class T>
-void assign_scalar(void* erased, const model::Scalar& scalar) {
-  T& value = *static_cast<T*>(erased);
-  if constexpr (kind_of<T> == model::Kind::text) {
-    value = std::get<std::string_view>(scalar);
-  } else if constexpr (kind_of<T> == model::Kind::real) {
-    value = static_cast<T>(std::get<double>(scalar));
-  } else {
-    value = from_integer<T>(std::get<model::Integer>(scalar));
-  }
-}
-
 template <class T, class C>
-bool encode_erased(const void* value, std::string& out) {
+bool encode_erased(const void* value, model::TextSink sink) {
   const auto text = C::encode(*static_cast<const T*>(value));
   if constexpr (is_optional<std::remove_const_t<decltype(text)>>) {
     if (!text) {
       return false;
     }
-    out.append(std::string_view(*text));
+    sink(*text);
   } else {
-    out.append(std::string_view(text));
+    sink(text);
   }
   return true;
 }
@@ -149,9 +125,11 @@ constexpr model::ValueType erase_type() {
                         .is_signed = std::is_signed_v<T>,
                         .encode = encode_erased<T, Codec<T>>,
                         .decode = decode_erased<T, Codec<T>>};
-  if constexpr (kind_of<T> != model::Kind::opaque) {
-    type.scalar = read_scalar<T>;
-    type.assign = assign_scalar<T>;
+  if constexpr (kind_of<T> >= model::Kind::integer && kind_of<T> != model::Kind::opaque) {
+    type.to_integer = [](const void* value) { return to_integer(*static_cast<const T*>(value)); };
+    type.from_integer = [](model::Integer number, void* value) {
+      *static_cast<T*>(value) = from_integer<T>(number);
+    };
   }
   if constexpr (std::is_enum_v<T>) {
     type.is_signed = std::is_signed_v<std::underlying_type_t<T>>;

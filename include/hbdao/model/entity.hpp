@@ -4,10 +4,8 @@
 
 #include <chrono>
 #include <cstddef>
-#include <optional>
-#include <string>
+#include <span>
 #include <string_view>
-#include <vector>
 
 namespace hbdao::model {
 
@@ -28,12 +26,6 @@ struct Member {
   const Member* parent = nullptr;
   const Member* previous = nullptr;  ///< The sibling declared before this one.
   const Member* last_child = nullptr;
-
-  /// Such as `address.city`. Annotations and queries name members by it.
-  [[nodiscard, gnu::noinline]] std::string path() const {
-    const bool nested = parent != nullptr && parent->parent != nullptr;
-    return (nested ? parent->path() + "." : std::string()).append(name);
-  }
 };
 
 /// A user's own encoding of a key part.
@@ -41,7 +33,7 @@ struct PartCodec {
   std::string_view name;
   std::size_t width;
   bool ordered;
-  bool (*encode)(const void* value, std::string& bytes);
+  bool (*encode)(const void* value, TextSink sink);
   bool (*decode)(std::string_view bytes, void* value);
 };
 
@@ -61,48 +53,41 @@ enum class PartForm {
   day_of_month,
 };
 
-struct PartSpec {
+struct PartOptions {
   PartForm form = PartForm::plain;
-  std::vector<const Member*> members{};
   int size = 0;  ///< Digits, bytes or buckets, as the form has it.
   bool descending = false;
-  std::string prefix{};
+  std::string_view prefix{};
   std::chrono::minutes utc_offset{};
   const PartCodec* codec = nullptr;
 };
 
-struct KeySpec {
-  std::vector<PartSpec> parts;
-  std::optional<std::string> separator;
-};
+/// Hears what `HBDAO_ENTITY` says, unchecked. Views last only for the call.
+/// Being told, rather than handed containers, keeps users' files quick to compile.
+class Annotations {
+ public:
+  /// What the calls that follow are about.
+  virtual void begin_entity() = 0;
+  virtual void begin_key() = 0;
+  virtual void begin_index(std::string_view name) = 0;
+  virtual void begin_field(const Member& member) = 0;
 
-struct IndexSpec {
-  std::string name;
-  std::vector<PartSpec> parts;
-  std::vector<std::string> splits;
-};
+  virtual void table(std::string_view name) = 0;
+  virtual void family(std::string_view name) = 0;
+  virtual void qualifier(std::string_view name) = 0;
+  virtual void split(std::string_view key) = 0;
+  virtual void separator(std::string_view text) = 0;
+  virtual void part(const PartOptions& options, std::span<const Member* const> members) = 0;
 
-struct FieldSpec {
-  const Member* member = nullptr;
-  std::optional<std::string> qualifier;
-  std::optional<std::string> family;
-};
-
-/// What `HBDAO_ENTITY` says, unchecked.
-struct Annotations {
-  std::optional<std::string> table;
-  std::optional<std::string> family;
-  std::vector<std::string> splits;
-  KeySpec key;
-  std::vector<IndexSpec> indexes;
-  std::vector<FieldSpec> fields;
+ protected:
+  ~Annotations() = default;
 };
 
 /// An entity type, erased. There is one for each type, with static lifetime.
 struct EntityType {
   std::string_view name;  ///< With its namespaces.
   const Member* root;
-  void (*annotate)(Annotations& into);
+  void (*annotate)(Annotations& listener);
 
   void* (*create)();
   void (*destroy)(void* entity);

@@ -1,33 +1,31 @@
 #pragma once
 
+#include <hbdao/core/function_ref.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string>
 #include <string_view>
-#include <variant>
 
 namespace hbdao::model {
 
 /// Wide enough for any 64-bit integer, and for any time in nanoseconds.
 __extension__ using Integer = __int128;
 
-/// A member's value as the engine compares it. `std::monostate` is null.
-using Scalar = std::variant<std::monostate, Integer, double, std::string_view>;
-/// A `Scalar` that owns its text.
-using Value = std::variant<std::monostate, Integer, double, std::string>;
+/// Takes a value's text, which lasts only for the call.
+using TextSink = FunctionRef<void(std::string_view)>;
 
 /// What a C++ type means, whichever codec spells it.
 enum class Kind {
-  text,         ///< Its scalar is its bytes.
-  real,         ///< Its scalar is a double.
-  integer,      ///< This and the next five have an `Integer` scalar.
+  text,         ///< `std::string`.
+  real,         ///< `float` or `double`.
+  integer,      ///< This and the next five convert to and from `Integer`.
   boolean,      ///< 0 or 1.
   character,    ///< The `char`'s value.
   enumeration,  ///< The underlying value.
   time,         ///< Nanoseconds since 1970.
   date,         ///< year * 10000 + month * 100 + day.
-  opaque,       ///< Has no scalar. In a `Value` it appears as its cell's text.
+  opaque,       ///< Known only through its codec.
 };
 
 struct NamedValue {
@@ -43,19 +41,16 @@ struct ValueType {
 
   std::size_t bytes = 0;  ///< Of a number, or of a time's tick count.
   bool is_signed = false;
-  std::int64_t step = 1;  ///< Scalars are multiples of this: a time's tick in nanoseconds.
+  std::int64_t step = 1;  ///< Its integers are multiples of this: a time's tick in nanoseconds.
   std::span<const NamedValue> enumerators{};
 
-  /// Appends the cell's text; false if the value has none.
-  bool (*encode)(const void* value, std::string& text) = nullptr;
+  /// False if the codec refuses the value.
+  bool (*encode)(const void* value, TextSink sink) = nullptr;
   bool (*decode)(std::string_view text, void* value) = nullptr;
-  Scalar (*scalar)(const void* value) = nullptr;
-  /// `scalar` must be one that the type can hold.
-  void (*assign)(void* value, const Scalar& scalar) = nullptr;
+  Integer (*to_integer)(const void* value) = nullptr;
+  /// `number` must be one that the type can hold.
+  void (*from_integer)(Integer number, void* value) = nullptr;
 
-  [[nodiscard]] bool has_integer_scalar() const {
-    return kind != Kind::text && kind != Kind::real && kind != Kind::opaque;
-  }
   [[nodiscard]] Integer lowest() const {
     return is_signed ? -(Integer{1} << (8 * bytes - 1)) * step : 0;
   }

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <hbdao/core/result.hpp>
+#include <hbdao/model/options.hpp>
+#include <hbdao/store/store.hpp>
+
+#include <memory>
+
+#include "url.hpp"
+
+namespace hbdao {
+
+Result<std::shared_ptr<Store>> open_store(const Url& url, const Options& options);
+
+}  // namespace hbdao
