@@ -116,10 +116,6 @@ bool is_namespace_like(CXCursor cursor) {
          cursor.kind == CXCursor_UnexposedDecl;
 }
 
-bool is_deprecated(CXCursor cursor) {
-  return clang_getCursorAvailability(cursor) == CXAvailability_Deprecated;
-}
-
 std::string outermost_scope_of(CXCursor cursor) {
   std::string outermost;
   for (CXCursor scope = clang_getCursorSemanticParent(cursor); clang_isDeclaration(scope.kind) != 0;

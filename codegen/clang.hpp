@@ -45,8 +45,6 @@ bool is_record(CXCursor cursor);
 /// `namespace` and `extern "C"` blocks.
 bool is_namespace_like(CXCursor cursor);
 
-bool is_deprecated(CXCursor cursor);
-
 /// The name of the outermost namespace or class around a declaration; empty at global scope.
 std::string outermost_scope_of(CXCursor cursor);
 

@@ -1,6 +1,5 @@
 #include "emit.hpp"
 
-#include <algorithm>
 #include <set>
 #include <sstream>
 
@@ -24,13 +23,23 @@ void emit_enum(std::ostream& out, const Enum& enumeration) {
   const std::string guard = guard_of(enumeration.type);
   const std::string type = spell(enumeration.type, "enum");
   out << "\n#ifndef " << guard << "\n#define " << guard << "\n"
-      << "template <>\nstruct hbdao::EnumNames<" << type << "> {\n"
-      << "  static constexpr hbdao::Enumerator<" << type << "> all[] = {\n";
-  for (const Enumerator& enumerator : enumeration.enumerators) {
-    out << "      {::" << enumeration.type.qualified() << "::" << enumerator.name << ", \""
-        << enumerator.name << "\"},\n";
+      << "template <>\nstruct hbdao::EnumNames<" << type << "> {\n";
+  if (!enumeration.enumerators.empty()) {
+    out << "  static constexpr hbdao::Enumerator<" << type << "> all[] = {\n";
+    for (const Enumerator& enumerator : enumeration.enumerators) {
+      out << "      HBDAO_ENUMERATOR(" << enumerator.name << "),\n";
+    }
+    out << "  };\n";
   }
-  out << "  };\n};\n#endif\n";
+  // Only -Wswitch can tell that an enumerator is new. Compilers quote the line with the remedy.
+  out << "  template <class E>\n  static void match_all(E hbdao_value) {\n"
+      << "    switch (hbdao_value) {  // If an enumerator is not handled, run hbdao-gen again.\n";
+  for (const Enumerator& enumerator : enumeration.enumerators) {
+    if (!enumerator.repeats_value) {
+      out << "      case E::" << enumerator.name << ": break;\n";
+    }
+  }
+  out << "    }\n  }\n};\nstatic_assert(hbdao::check_enum<" << type << ">());\n#endif\n";
 }
 
 void emit_members(std::ostream& out, const std::vector<Member>& members,
@@ -70,26 +79,16 @@ void emit_entity(std::ostream& out, const Entity& entity) {
   emit_dao(out, entity, type);
 }
 
-bool has_deprecated(const Member& member) {
-  return member.deprecated || std::ranges::any_of(member.nested, has_deprecated);
-}
-
-bool names_deprecated(const Entity& entity) {
-  return std::ranges::any_of(entity.members, has_deprecated) ||
-         std::ranges::any_of(entity.enums, &Enum::deprecated);
-}
-
 }  // namespace
 
 std::string emit(const std::vector<Entity>& entities, const std::string& include) {
   std::ostringstream out;
   out << banner << " from " << include << ". Do not edit.\n#pragma once\n\n"
       << "#include \"" << include << "\"\n\n#include <hbdao/dao.hpp>\n";
-  const bool deprecated = std::ranges::any_of(entities, names_deprecated);
-  if (deprecated) {
-    out << "\n#pragma GCC diagnostic push\n"
-           "#pragma GCC diagnostic ignored \"-Wdeprecated-declarations\"\n";
-  }
+  out << "\n#pragma GCC diagnostic push\n"
+         "#pragma GCC diagnostic error \"-Wswitch\"\n"
+         "#pragma GCC diagnostic ignored \"-Wswitch-default\"\n"
+         "#pragma GCC diagnostic ignored \"-Wdeprecated-declarations\"\n";
   std::set<std::string> emitted;
   for (const Entity& entity : entities) {
     for (const Enum& enumeration : entity.enums) {
@@ -99,9 +98,7 @@ std::string emit(const std::vector<Entity>& entities, const std::string& include
     }
     emit_entity(out, entity);
   }
-  if (deprecated) {
-    out << "\n#pragma GCC diagnostic pop\n";
-  }
+  out << "\n#pragma GCC diagnostic pop\n";
   return out.str();
 }
 

@@ -36,13 +36,11 @@ struct Enumerator {
 struct Enum {
   TypeName type;
   std::vector<Enumerator> enumerators;
-  bool deprecated = false;  ///< Naming it or one of its enumerators draws a warning.
 };
 
 struct Member {
   std::string name;
   std::vector<Member> nested;  ///< Empty unless the member is a struct that can be walked.
-  bool deprecated = false;
 };
 
 struct Entity {

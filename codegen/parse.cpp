@@ -21,6 +21,9 @@ std::string value_problem(CXType type) {
   if (is_std(type, "basic_string_view")) {
     return "is a string_view, which would dangle once the row is read; use std::string";
   }
+  if (is_std(type, "atomic") || is_std(type, "mutex") || is_std(type, "shared_mutex")) {
+    return "cannot be moved, and entities are returned by value; keep it outside the entity";
+  }
   return clang_isConstQualifiedType(type) != 0 ? "holds a const value; remove const" : "";
 }
 
@@ -49,6 +52,11 @@ class Parser {
   }
 
   void read_entity(CXCursor annotated) {
+    for (const CXCursor child : children_of(annotated)) {
+      if (is_annotation(child) && clang_getCXXAccessSpecifier(child) != CX_CXXPublic) {
+        report(child, "HBDAO_ENTITY is not public here; move it under public:");
+      }
+    }
     CXCursor record = annotated;
     if (specializes(annotated, "EntityFor")) {
       const CXType type = first_template_argument(clang_getCursorType(annotated));
@@ -116,7 +124,7 @@ class Parser {
   }
 
   Member read_member(CXCursor field, const std::string& path, int depth) {
-    Member member{name_of(field), {}, is_deprecated(field)};
+    Member member{name_of(field), {}};
     const std::string subject = "member '" + path + "' ";
     if (member.name.starts_with("hbdao_")) {
       report(field, subject + "has the reserved prefix hbdao_; rename it");
@@ -136,7 +144,7 @@ class Parser {
     const CXCursor declaration = clang_getTypeDeclaration(type);
     if (const std::string problem = value_problem(type); !problem.empty()) {
       report(field, subject + problem);
-    } else if (type.kind == CXType_Enum) {
+    } else if (type.kind == CXType_Enum && !is_std(type, "byte")) {
       read_enum(declaration, field, subject);
     } else if (can_walk(declaration) && depth == most_nesting) {
       report(field, subject + "nests structs more than " + std::to_string(most_nesting) +
@@ -162,18 +170,15 @@ class Parser {
       }
       return;
     }
-    Enum result{std::get<TypeName>(name), {}, is_deprecated(declaration)};
+    Enum result{std::get<TypeName>(name), {}};
     std::set<unsigned long long> values;
     for (const CXCursor child : children_of(clang_getCursorDefinition(declaration))) {
       if (child.kind == CXCursor_EnumConstantDecl) {
         const bool is_new = values.insert(clang_getEnumConstantDeclUnsignedValue(child)).second;
         result.enumerators.push_back({name_of(child), !is_new});
-        result.deprecated = result.deprecated || is_deprecated(child);
       }
     }
-    if (!result.enumerators.empty()) {
-      entities_.back().enums.push_back(std::move(result));
-    }
+    entities_.back().enums.push_back(std::move(result));
   }
 
   Survey survey_;

@@ -1,41 +1,125 @@
 #pragma once
 
+#include <hbdao/mapping/annotations.hpp>
 #include <hbdao/mapping/column.hpp>
+#include <hbdao/mapping/faults.hpp>
 #include <hbdao/mapping/member_path.hpp>
 #include <hbdao/model/entity.hpp>
 
-namespace hbdao {
+#include <string_view>
+#include <type_traits>
 
-/// An entity's members. hbdao-gen specializes it, deriving from `ColumnsOf<T>`.
-template <class T>
-struct Columns;
+namespace hbdao {
 
 template <class T>
 struct ColumnsOf {
   using hbdao_path = detail::RootPath<T>;
   model::Member hbdao_member{};
+  detail::ColumnTally hbdao_tally{};
+};
+
+namespace detail {
+
+template <class T>
+void report_no_columns() {
+  static_assert(sizeof(T) == 0,
+                "this struct has no columns: give it an HBDAO_ENTITY, run hbdao-gen on its header "
+                "and include the output");
+}
+
+}  // namespace detail
+
+/// An entity's members. hbdao-gen specializes it, deriving from `ColumnsOf<T>`.
+template <class T>
+struct Columns : ColumnsOf<T> {
+  static constexpr std::string_view hbdao_name{};
+  constexpr Columns() { this->hbdao_tally.note(&detail::report_no_columns<T>); }
 };
 
 /// The members of `T`, for queries: `constexpr auto c = hbdao::columns<T>;`.
 template <class T>
 inline constexpr Columns<T> columns{};
 
+namespace detail {
+
+template <class Entity>
+constexpr ColumnTally tally_of() {
+  return close_tally<Columns<Entity>, columns<Entity>.hbdao_tally.columns>(
+      columns<Entity>.hbdao_tally);
+}
+
+/// Annotations may name a member that faulty columns lack, so those are left unread.
+/// One that does not compile is reported by this test, and by nothing after it.
+template <class T>
+constexpr bool annotation_compiles() {
+  if constexpr (tally_of<T>().faulty) {
+    return false;
+  } else {
+    return requires(model::Annotations& to) { EntityFor<T>::hbdao_entity(columns<T>, to); } ||
+           requires(model::Annotations& to) { T::hbdao_entity(columns<T>, to); };
+  }
+}
+
+/// Takes over from the general form after an error, to spare the user further ones.
+template <class T>
+  requires(!annotation_compiles<T>())
+auto annotations_of(model::Annotations& /*listener*/) {
+  return Annotated<BrokenKey>{};
+}
+
+}  // namespace detail
 }  // namespace hbdao
 
-#define HBDAO_DETAIL_PATH(name) ::hbdao::detail::MemberPath<hbdao_path, &hbdao_path::Value::name>
+// The inside of a column's tag. Only a macro can put the member's name into a message.
+#define HBDAO_DETAIL_TAG(name)                                                               \
+  template <class Struct>                                                                    \
+  using hbdao_pointer = ::hbdao::detail::DataMember<&Struct::name>;                          \
+  using hbdao_column =                                                                       \
+      ::hbdao::Column<::hbdao::detail::FindPath<hbdao_path, hbdao_pointer>::Type>;           \
+  template <bool Exists, bool HasCodec, bool HasNames>                                       \
+  static void hbdao_refuse() {                                                               \
+    static_assert(Exists, "member '" #name "' is gone: run hbdao-gen again");                \
+    static_assert(HasCodec, "member '" #name                                                 \
+                            "' has no cell encoding: specialize hbdao::Codec for its "       \
+                            "type, or run hbdao-gen again if it has become a plain struct"); \
+    static_assert(HasNames,                                                                  \
+                  "member '" #name "' has an enum type without names: run hbdao-gen again"); \
+  }
+
+// The column itself, and an overload by which a failed check learns which members have one.
+#define HBDAO_DETAIL_MEMBER(Tag, Type, name, fault)                                            \
+  template <class Probe>                                                                       \
+  static ::std::enable_if_t<Probe::template is<Tag>> hbdao_find(Probe, Tag* = nullptr);        \
+  Tag::Type name {                                                                             \
+    ::hbdao::detail::count_column<Tag, ::hbdao::detail::fault<Tag::hbdao_column::hbdao_path>>( \
+        hbdao_tally, hbdao_member),                                                            \
+        #name                                                                                  \
+  }
 
 /// Declares a member that has one cell.
-#define HBDAO_COLUMN(name)                                                                        \
-  static_assert(!HBDAO_DETAIL_PATH(name)::spreads,                                                \
-                "member '" #name "' has no cell encoding: specialize hbdao::Codec for its type"); \
-  ::hbdao::Column<HBDAO_DETAIL_PATH(name)> name { hbdao_member, #name }
+#define HBDAO_COLUMN(name)  \
+  struct hbdao_tag_##name { \
+    HBDAO_DETAIL_TAG(name)  \
+  };                        \
+  HBDAO_DETAIL_MEMBER(hbdao_tag_##name, hbdao_column, name, cell_fault)
 
 /// Declares a struct member, and then that struct's members.
-#define HBDAO_NESTED(name, ...)                                       \
-  using hbdao_base_##name = ::hbdao::Column<HBDAO_DETAIL_PATH(name)>; \
-  struct hbdao_nested_##name : hbdao_base_##name {                    \
-    using hbdao_base_##name::hbdao_base_##name;                       \
-    __VA_ARGS__                                                       \
-  } name {                                                            \
-    hbdao_member, #name                                               \
-  }
+#define HBDAO_NESTED(name, ...)                                            \
+  struct hbdao_tag_##name {                                                \
+    HBDAO_DETAIL_TAG(name)                                                 \
+    struct hbdao_nested : hbdao_column {                                   \
+      using hbdao_column::hbdao_column;                                    \
+      ::hbdao::detail::ColumnTally hbdao_tally{};                          \
+      __VA_ARGS__                                                          \
+    };                                                                     \
+  };                                                                       \
+  HBDAO_DETAIL_MEMBER(hbdao_tag_##name, hbdao_nested, name, nested_fault); \
+  bool hbdao_checked_##name = ::hbdao::detail::check_nested(name, hbdao_tally)
+
+/// An entry of `EnumNames<E>::all`.
+#define HBDAO_ENUMERATOR(name)                                                                \
+  ::hbdao::detail::FoundEnumerator(                                                           \
+      #name, []<class E>(E) -> decltype(E::name) { return E::name; },                         \
+      []<class E>(E) {                                                                        \
+        static_assert(sizeof(E) == 0, "enumerator '" #name "' is gone: run hbdao-gen again"); \
+      })
