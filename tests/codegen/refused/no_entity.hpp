@@ -1,0 +1,3 @@
+struct Forgotten {  // error: no entity in this header
+  int id;
+};
