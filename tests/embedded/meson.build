@@ -1,1 +1,8 @@
-test('embedded', executable('embedded_test', 'stamping_test.cpp', dependencies: test_dep))
+embedded_test = executable(
+  'embedded_test',
+  'model_test.cpp',
+  'packed_row_test.cpp',
+  'stamping_test.cpp',
+  dependencies: test_dep,
+)
+test('embedded', embedded_test, timeout: 300)

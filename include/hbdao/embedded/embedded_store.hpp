@@ -91,8 +91,8 @@ class EmbeddedStore : public Store {
   };
   using TablePtr = std::shared_ptr<const Table>;
 
-  /// Bounds how long a scan keeps writers waiting, and what a count holds in memory.
-  static constexpr std::size_t max_batch_rows = 2048;
+  /// Bounds how long a scan keeps writers waiting, and keeps a batch in the processor's cache.
+  static constexpr std::size_t max_batch_rows = 512;
 
   TablePtr find(std::string_view name) const {
     const std::lock_guard lock(tables_mutex_);

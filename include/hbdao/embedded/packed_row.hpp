@@ -32,20 +32,21 @@ class ByteReader {
     return bytes.empty() ? T{} : read_big_endian<T>(bytes.data());
   }
 
-  std::uint64_t varint() {
-    std::uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-      const std::uint64_t byte = fixed<std::uint8_t>();
-      value |= (byte & 0x7FU) << shift;
-      if (byte < 0x80U) {
-        return value;
+  [[gnu::always_inline]] std::uint64_t varint() {
+    std::uint64_t byte = fixed<std::uint8_t>();
+    std::uint64_t value = byte & 0x7FU;
+    for (unsigned shift = 7; byte >= 0x80U; shift += 7) [[unlikely]] {
+      if (shift >= 64) {
+        fail();
+        return 0;
       }
+      byte = fixed<std::uint8_t>();
+      value |= (byte & 0x7FU) << shift;
     }
-    fail();
-    return 0;
+    return value;
   }
 
-  std::string_view string() { return take(varint()); }
+  [[gnu::always_inline]] std::string_view string() { return take(varint()); }
 
  private:
   std::string_view take(std::uint64_t size) {
@@ -62,54 +63,41 @@ class ByteReader {
   bool failed_ = false;
 };
 
-/// Writes what `ByteReader` reads, into a buffer that it reuses.
-class ByteWriter {
- public:
-  [[nodiscard]] std::string_view bytes() const { return {buffer_.data(), size_}; }
-  void clear() { size_ = 0; }
+inline constexpr std::size_t max_varint_bytes = 10;
 
-  template <class T>
-  void fixed(T value) {
-    write_big_endian(extend(sizeof(T)), value);
+/// These write what `ByteReader` reads, and return the end of it.
+inline char* write_varint(char* out, std::uint64_t value) {
+  for (; value >= 0x80U; value >>= 7U) {
+    *out++ = static_cast<char>(value | 0x80U);
   }
+  *out++ = static_cast<char>(value);
+  return out;
+}
 
-  template <class T>
-  void overwrite(std::size_t offset, T value) {
-    write_big_endian(buffer_.data() + offset, value);
-  }
+inline char* write_string(char* out, std::string_view text) {
+  return std::copy(text.begin(), text.end(), write_varint(out, text.size()));
+}
 
-  void varint(std::uint64_t value) {
-    for (; value >= 0x80U; value >>= 7U) {
-      fixed(static_cast<std::uint8_t>(value | 0x80U));
+/// As `a.compare(b)`. Names are short and differ early, so a call to `memcmp` would dominate.
+inline int compare_names(std::string_view a, std::string_view b) {
+  const std::size_t common = a.data() == b.data() ? 0 : std::min(a.size(), b.size());
+  for (std::size_t i = 0; i < common; ++i) {
+    if (a[i] != b[i]) {
+      return static_cast<unsigned char>(a[i]) - static_cast<unsigned char>(b[i]);
     }
-    fixed(static_cast<std::uint8_t>(value));
   }
+  return static_cast<int>(a.size() > b.size()) - static_cast<int>(a.size() < b.size());
+}
 
-  void string(std::string_view text) {
-    varint(text.size());
-    std::copy(text.begin(), text.end(), extend(text.size()));
-  }
-
- private:
-  char* extend(std::size_t bytes) {
-    size_ += bytes;
-    if (size_ > buffer_.size()) [[unlikely]] {
-      buffer_.resize(std::max({size_, 2 * buffer_.size(), std::size_t{512}}));
-    }
-    return buffer_.data() + size_ - bytes;
-  }
-
-  std::string buffer_;
-  std::size_t size_ = 0;
-};
+inline constexpr std::int64_t no_tombstone = -1;
 
 /// All that a store knows of one column.
 struct PackedColumn {
   std::string_view family{};
   std::string_view qualifier{};
   std::optional<std::string_view> value{};
-  std::int64_t timestamp = 0;               ///< Of the value.
-  std::optional<std::int64_t> tombstone{};  ///< Hides later puts up to this timestamp.
+  std::int64_t timestamp = 0;             ///< Of the value.
+  std::int64_t tombstone = no_tombstone;  ///< Hides later puts up to this timestamp.
 };
 
 /// The bits of the byte that starts a column.
@@ -138,7 +126,7 @@ class RowReader {
   [[nodiscard]] bool damaged() const { return in_.failed(); }
 
   /// The next column, valid until the next call; null at the end, or at damage.
-  const PackedColumn* next() {
+  [[gnu::always_inline]] const PackedColumn* next() {
     if (columns_left_ == 0) {
       return nullptr;
     }
@@ -150,10 +138,7 @@ class RowReader {
           static_cast<std::int64_t>(static_cast<std::uint64_t>(stamp_) - in_.varint());
       column_.value = in_.string();
     }
-    column_.tombstone.reset();
-    if ((tag & has_tombstone) != 0) {
-      column_.tombstone = in_.fixed<std::int64_t>();
-    }
+    column_.tombstone = (tag & has_tombstone) != 0 ? in_.fixed<std::int64_t>() : no_tombstone;
     const bool known_tag = tag >= has_value && tag <= (has_family | has_value | has_tombstone);
     const bool trailing_bytes = --columns_left_ == 0 && in_.remaining() != 0;
     if (!in_order || !known_tag || trailing_bytes || in_.failed()) [[unlikely]] {
@@ -169,14 +154,14 @@ class RowReader {
   static constexpr std::int64_t latest_stamp = std::int64_t{1} << 62U;
 
   /// False unless the name sorts after the previous column's.
-  bool read_name(unsigned tag) {
+  [[gnu::always_inline]] bool read_name(unsigned tag) {
     if ((tag & has_family) != 0) {
       const std::string_view previous = std::exchange(column_.family, in_.string());
       column_.qualifier = in_.string();
-      return previous < column_.family;
+      return compare_names(previous, column_.family) < 0;
     }
     const std::string_view previous = std::exchange(column_.qualifier, in_.string());
-    return !column_.family.empty() && previous < column_.qualifier;
+    return !column_.family.empty() && compare_names(previous, column_.qualifier) < 0;
   }
 
   ByteReader in_;
@@ -192,43 +177,53 @@ class RowPacker {
     stamp_ = stamp;
     columns_ = 0;
     family_ = {};
-    out_.clear();
-    out_.fixed(stamp);
-    out_.fixed(columns_);
+    size_ = sizeof(stamp_) + sizeof(columns_);
   }
 
   /// Columns must come in order. Leaves out one that holds nothing.
-  void add(const PackedColumn& column) {
-    if (!column.value && !column.tombstone) {
+  [[gnu::always_inline]] void add(const PackedColumn& column) {
+    const bool deleted = column.tombstone != no_tombstone;
+    if (!column.value && !deleted) {
       return;
     }
-    const bool new_family = column.family != family_;
-    out_.fixed(static_cast<std::uint8_t>((new_family ? has_family : 0U) |
-                                         (column.value ? has_value : 0U) |
-                                         (column.tombstone ? has_tombstone : 0U)));
+    const std::size_t most = size_ + column.family.size() + column.qualifier.size() +
+                             (column.value ? column.value->size() : 0) + 5 * max_varint_bytes;
+    if (most > buffer_.size()) [[unlikely]] {
+      buffer_.resize(std::max({most, 2 * buffer_.size(), std::size_t{512}}));
+    }
+    const bool new_family = compare_names(column.family, family_) != 0;
+    family_ = column.family;
+    char* out = buffer_.data() + size_;
+    *out++ = static_cast<char>((new_family ? has_family : 0U) | (column.value ? has_value : 0U) |
+                               (deleted ? has_tombstone : 0U));
     if (new_family) {
-      family_ = column.family;
-      out_.string(family_);
+      out = write_string(out, column.family);
     }
-    out_.string(column.qualifier);
+    out = write_string(out, column.qualifier);
     if (column.value) {
-      out_.varint(static_cast<std::uint64_t>(stamp_ - column.timestamp));
-      out_.string(*column.value);
+      out = write_varint(
+          out, static_cast<std::uint64_t>(stamp_) - static_cast<std::uint64_t>(column.timestamp));
+      out = write_string(out, *column.value);
     }
-    if (column.tombstone) {
-      out_.fixed(*column.tombstone);
+    if (deleted) {
+      out = write_big_endian(out, column.tombstone);
     }
+    size_ = static_cast<std::size_t>(out - buffer_.data());
     ++columns_;
   }
 
   /// The row, valid until the next `start`; none if it has no column.
   std::optional<std::string_view> finish() {
-    out_.overwrite(sizeof(stamp_), columns_);
-    return columns_ == 0 ? std::nullopt : std::optional(out_.bytes());
+    if (columns_ == 0) {
+      return std::nullopt;
+    }
+    write_big_endian(write_big_endian(buffer_.data(), stamp_), columns_);
+    return std::string_view(buffer_.data(), size_);
   }
 
  private:
-  ByteWriter out_;
+  std::string buffer_;
+  std::size_t size_ = 0;
   std::int64_t stamp_ = 0;
   std::uint32_t columns_ = 0;
   std::string_view family_;

@@ -58,10 +58,9 @@ class RowEditor {
   [[nodiscard]] std::optional<std::string_view> after() const { return after_; }
 
  private:
-  static int compare(const auto& a, const auto& b) {
-    const bool same_view = a.family.data() == b.family.data() && a.family.size() == b.family.size();
-    const int by_family = same_view ? 0 : a.family.compare(b.family);
-    return by_family != 0 ? by_family : a.qualifier.compare(b.qualifier);
+  [[gnu::always_inline]] static int compare(const auto& a, const auto& b) {
+    const int by_family = compare_names(a.family, b.family);
+    return by_family != 0 ? by_family : compare_names(a.qualifier, b.qualifier);
   }
 
   /// An empty column if there is none; nothing, with an error in `op`, if the row is damaged.
@@ -129,23 +128,25 @@ class RowEditor {
   bool merge(RowOp& op, const Mutation& mutation, RowReader& row, Times times) {
     sort(mutation);
     packer_.start(std::max(times.put, row.stamp()));
-    const PackedColumn* old = row.next();
+    const PackedColumn* old = nullptr;
+    const auto advance = [&] { old = row.next(); };
+    advance();
     for (auto next = order_.begin(); next != order_.end();) {
-      const Change& first = changes_[*next];
-      for (; old != nullptr && compare(*old, first) < 0; old = row.next()) {
+      const Change first = mutation[*next];
+      for (; old != nullptr && compare(*old, first) < 0; advance()) {
         packer_.add(*old);
       }
       PackedColumn column{first.family, first.qualifier};
       if (old != nullptr && compare(*old, first) == 0) {
         column = *old;
-        old = row.next();
+        advance();
       }
       do {
-        apply(changes_[*next++], times, column);
-      } while (repeats_column_ && next != order_.end() && compare(changes_[*next], first) == 0);
+        apply(mutation[*next++], times, column);
+      } while (repeats_column_ && next != order_.end() && compare(mutation[*next], first) == 0);
       packer_.add(column);
     }
-    for (; old != nullptr; old = row.next()) {
+    for (; old != nullptr; advance()) {
       packer_.add(*old);
     }
     after_ = packer_.finish();
@@ -160,10 +161,10 @@ class RowEditor {
     return !op.error;
   }
 
-  void apply(const Change& change, Times times, PackedColumn& column) const {
+  [[gnu::always_inline]] void apply(const Change& change, Times times, PackedColumn& column) const {
     if (change.value) {
-      const bool hidden = (column.tombstone && times.put <= *column.tombstone) ||
-                          (column.value && times.put < column.timestamp);
+      const bool hidden =
+          times.put <= column.tombstone || (column.value && times.put < column.timestamp);
       if (!hidden) {
         column.value = change.value;
         column.timestamp = times.put;
@@ -175,28 +176,24 @@ class RowEditor {
       column.value.reset();
     }
     if (like_hbase_) {
-      column.tombstone = std::max(up_to, column.tombstone.value_or(up_to));
+      column.tombstone = std::max(up_to, column.tombstone);
     }
   }
 
   /// Makes `order_` list the changes by column.
   void sort(const Mutation& mutation) {
-    changes_.resize(mutation.size());
-    for (std::size_t i = 0; i < mutation.size(); ++i) {
-      changes_[i] = mutation[i];
-    }
-    const auto strictly_sorted = [this] {
-      return std::adjacent_find(order_.begin(), order_.end(), [this](auto a, auto b) {
-               return compare(changes_[a], changes_[b]) >= 0;
+    const auto strictly_sorted = [&] {
+      return std::adjacent_find(order_.begin(), order_.end(), [&](auto a, auto b) {
+               return compare(mutation[a], mutation[b]) >= 0;
              }) == order_.end();
     };
     // The rows of a batch usually have the same columns, so the last order still holds.
     repeats_column_ = false;
-    if (order_.size() != changes_.size() || !strictly_sorted()) {
-      order_.resize(changes_.size());
+    if (order_.size() != mutation.size() || !strictly_sorted()) {
+      order_.resize(mutation.size());
       std::iota(order_.begin(), order_.end(), 0U);
-      std::sort(order_.begin(), order_.end(), [this](auto a, auto b) {
-        const int order = compare(changes_[a], changes_[b]);
+      std::sort(order_.begin(), order_.end(), [&](auto a, auto b) {
+        const int order = compare(mutation[a], mutation[b]);
         return order != 0 ? order < 0 : a < b;
       });
       repeats_column_ = !strictly_sorted();
@@ -204,7 +201,6 @@ class RowEditor {
   }
 
   bool like_hbase_;
-  std::vector<Change> changes_;
   std::vector<std::uint32_t> order_;
   bool repeats_column_ = false;
   RowPacker packer_;

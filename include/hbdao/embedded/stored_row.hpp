@@ -96,8 +96,11 @@ inline bool is_visible(const PackedColumn& column, std::span<const std::string> 
   row.cells.reserve(reader.columns_left());
   while (const PackedColumn* column = reader.next()) {
     if (is_visible(*column, families)) {
-      row.cells.push_back(
-          {column->family, column->qualifier, column->value.value_or(""), column->timestamp});
+      Cell& cell = row.cells.emplace_back();
+      cell.family = column->family;
+      cell.qualifier = column->qualifier;
+      cell.value = column->value.value_or("");
+      cell.timestamp = column->timestamp;
     }
   }
   row.key = stored.key;

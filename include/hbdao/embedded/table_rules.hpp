@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hbdao/core/result.hpp>
+#include <hbdao/embedded/packed_row.hpp>
 #include <hbdao/store/store.hpp>
 
 #include <algorithm>
@@ -112,7 +113,7 @@ inline Result<void> check_families(const TableSpec& table, const RowOp& op) {
   }
   const auto& mutation = std::get<Mutation>(op.request);
   for (std::size_t i = 0; i < mutation.size(); ++i) {
-    if (i == 0 || mutation[i].family != mutation[i - 1].family) {
+    if (i == 0 || compare_names(mutation[i].family, mutation[i - 1].family) != 0) {
       if (auto known = check_family(table, mutation[i].family); !known) {
         return known;
       }

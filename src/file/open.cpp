@@ -1,0 +1,29 @@
+#include "file/open.hpp"
+
+#include "file/file_store.hpp"
+
+namespace hbdao::file {
+
+Result<std::shared_ptr<Store>> open_store(const Url& url) {
+  Settings settings;
+  settings.folder = url.authority == "localhost" ? url.path : url.authority + url.path;
+  if (settings.folder.empty()) {
+    return Error(Errc::invalid_url, "URL names no folder")
+        .with_hint("use file:///absolute/folder or file://relative/folder");
+  }
+  for (const auto& [name, value] : url.parameters) {
+    if (name == "mode" && (value == "read" || value == "write")) {
+      settings.access = value == "read" ? Access::read : Access::write;
+    } else if (name == "sync" && (value == "true" || value == "false")) {
+      settings.sync = value == "true";
+    } else {
+      return Error(Errc::invalid_url, "URL has an unknown parameter or value")
+          .with("parameter", name)
+          .with("value", value)
+          .with_hint("file:// takes mode=read|write, sync=true|false, prefix and namespace");
+    }
+  }
+  return open_file_store(settings);
+}
+
+}  // namespace hbdao::file

@@ -1,0 +1,251 @@
+#include <hbdao/embedded/memory_store.hpp>
+
+#include "contract/store_client.hpp"
+#include "file/open.hpp"
+#include "support/environment.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <random>
+#include <tuple>
+
+namespace hbdao::test {
+namespace {
+
+/// Keeps every put and delete ever made, and works out what is visible only when asked.
+class Model {
+ public:
+  struct Version {
+    std::string value;
+    std::int64_t timestamp;
+  };
+  using Visible = std::map<ColumnName, Version>;
+
+  explicit Model(Stamping stamping) : like_hbase_(stamping == Stamping::like_hbase) {}
+
+  Visible row(const std::string& key) {
+    Visible visible;
+    for (const auto& [name, history] : rows_[key]) {
+      for (const Version& put : history.puts) {
+        const bool newest = !visible.contains(name) || put.timestamp >= visible[name].timestamp;
+        if (newest && put.timestamp > history.deleted_up_to) {
+          visible[name] = put;
+        }
+      }
+    }
+    return visible;
+  }
+
+  void write(RowOp& op, std::int64_t now) {
+    const std::string key(op.row);
+    Visible before = row(key);
+    if (!like_hbase_ && !before.empty()) {
+      now = std::max(now, last_write_[key] + 1);
+    }
+    if (const auto* increment = std::get_if<Increment>(&op.request)) {
+      const auto old = before.find(name_of(*increment));
+      if (old != before.end() && old->second.value.size() != 8) {
+        op.error = Error(Errc::bad_cell, "");
+        return;
+      }
+      op.total = increment->amount;
+      if (old != before.end()) {
+        op.total += read_big_endian<std::int64_t>(old->second.value.data());
+        now = std::max(now, old->second.timestamp + 1);
+      }
+      std::string value;
+      append_big_endian(value, op.total);
+      change(key, {increment->family, increment->qualifier, value}, now);
+      return;
+    }
+    const auto& mutation = std::get<Mutation>(op.request);
+    const Version tested = mutation.guard ? before[name_of(*mutation.guard)] : Version{};
+    op.applied = !mutation.guard || tested.value == mutation.guard->value;
+    for (std::size_t i = 0; op.applied && i < mutation.size(); ++i) {
+      change(key, mutation[i], mutation[i].value ? std::max(now, tested.timestamp) : now);
+    }
+  }
+
+ private:
+  struct History {
+    std::vector<Version> puts;
+    std::int64_t deleted_up_to = -1;
+  };
+
+  static ColumnName name_of(const auto& named) {
+    return {std::string(named.family), std::string(named.qualifier)};
+  }
+
+  void change(const std::string& key, const Change& change, std::int64_t now) {
+    last_write_[key] = now;
+    History& history = rows_[key][name_of(change)];
+    const std::int64_t up_to = change.timestamp == store_time ? now : change.timestamp;
+    if (change.value) {
+      history.puts.push_back({std::string(*change.value), now});
+    } else if (like_hbase_) {
+      history.deleted_up_to = std::max(history.deleted_up_to, up_to);
+    } else {
+      std::erase_if(history.puts, [&](const Version& put) { return put.timestamp <= up_to; });
+    }
+  }
+
+  bool like_hbase_;
+  std::map<std::string, std::map<ColumnName, History>> rows_;
+  std::map<std::string, std::int64_t> last_write_;
+};
+
+const Keys families{"a", "ab", "b"};
+const Keys qualifiers{"", "q", "\xFF"};
+const Keys values{"", "v", std::string(8, '\0'), std::string(200, 'w')};
+
+/// Makes the same random calls on a store and on the model.
+class Comparison {
+ public:
+  enum class Clock { ours, wall };
+
+  Comparison(unsigned seed, Stamping stamping, Clock clock)
+      : random_(seed), model_(stamping), our_clock_(clock == Clock::ours) {
+    for (int i = 0; i < 40; ++i) {
+      keys_.push_back(std::string(1, "\0k\xFF"[i % 3]) + std::string(i / 3, '\0'));
+    }
+    std::sort(keys_.begin(), keys_.end());
+  }
+
+  [[nodiscard]] std::int64_t now() const { return now_; }
+
+  void run(const StoreClient& client, int steps) {
+    for (int step = 0; step < steps && !testing::Test::HasFailure(); ++step) {
+      now_ += static_cast<std::int64_t>(below(6)) - 1;
+      compare_writes(client);
+      const std::string& key = pick(keys_);
+      const Keys some(families.begin() + static_cast<int>(below(4)), families.end());
+      EXPECT_EQ(cells_of(client.get(key, some)), expected_cells(key, some));
+      compare_scan(client, some);
+    }
+  }
+
+ private:
+  using Cells = std::vector<std::tuple<std::string, std::string, std::string, std::int64_t>>;
+
+  std::size_t below(std::size_t limit) { return random_() % limit; }
+  const std::string& pick(const Keys& choices) { return choices[below(choices.size())]; }
+
+  StoreClient::Request random_write() {
+    if (below(5) == 0) {
+      return Increment{pick(families), pick(qualifiers), static_cast<std::int64_t>(below(9)) - 4};
+    }
+    Mutation mutation;
+    if (below(3) == 0) {
+      mutation.guard = Guard{pick(families), pick(qualifiers), pick(values)};
+    }
+    const bool erase_row = below(8) == 0;
+    for (std::size_t i = 0, changes = erase_row ? 9 : 1 + below(4); i < changes; ++i) {
+      const std::size_t column = erase_row ? i : below(9);
+      const std::string& family = families[column / 3];
+      const std::string& qualifier = qualifiers[column % 3];
+      if (!erase_row && below(3) != 0) {
+        mutation.put(family, qualifier, pick(values));
+      } else if (erase_row || below(2) == 0) {
+        mutation.remove(family, qualifier, store_time);
+      } else {
+        const std::int64_t near = now_ + static_cast<std::int64_t>(below(40)) - 30;
+        mutation.remove(family, qualifier, our_clock_ ? near : 0);
+      }
+    }
+    return mutation;
+  }
+
+  void compare_writes(const StoreClient& client) {
+    std::vector<RowOp> ops;
+    for (std::size_t left = 1 + below(below(10) == 0 ? 60 : 3); left > 0; --left) {
+      ops.push_back({client.table, pick(keys_), random_write()});
+    }
+    std::vector<RowOp> expected = ops;
+    client.execute(ops);
+    const auto outcome = [](const RowOp& op) {
+      return std::tuple(outcome_of(op).error().code(), op.applied, op.total);
+    };
+    for (std::size_t i = 0; i < ops.size(); ++i) {
+      model_.write(expected[i], now_);
+      EXPECT_EQ(outcome(ops[i]), outcome(expected[i]));
+    }
+  }
+
+  void compare_scan(const StoreClient& client, const Keys& some) {
+    const Selection selection{{pick(keys_), below(3) == 0 ? "" : pick(keys_)},
+                              below(2) == 0 ? Direction::forward : Direction::backward,
+                              some,
+                              1 + below(20)};
+    std::vector<std::pair<std::string, Cells>> expected;
+    for (const std::string& key : keys_) {
+      if (StoreClient::contains(selection.range, key)) {
+        expected.emplace_back(key, expected_cells(key, some));
+      }
+    }
+    std::erase_if(expected, [](const auto& row) { return row.second.empty(); });
+    if (selection.direction == Direction::backward) {
+      std::reverse(expected.begin(), expected.end());
+    }
+    decltype(expected) found;
+    for (const Row& row : client.scan_all(selection)) {
+      found.emplace_back(row.key, cells_of(row));
+    }
+    EXPECT_EQ(found, expected);
+    EXPECT_EQ(client.count(selection).value(), expected.size());
+  }
+
+  [[nodiscard]] Cells cells_of(const Row& row) const {
+    Cells cells;
+    for (const Cell& cell : row.cells) {
+      cells.emplace_back(cell.family, cell.qualifier, cell.value, our_clock_ ? cell.timestamp : 0);
+    }
+    return cells;
+  }
+
+  Cells expected_cells(const std::string& key, const Keys& some) {
+    Cells cells;
+    for (const auto& [name, version] : model_.row(key)) {
+      if (some.empty() || std::count(some.begin(), some.end(), name.family) != 0) {
+        cells.emplace_back(name.family, name.qualifier, version.value,
+                           our_clock_ ? version.timestamp : 0);
+      }
+    }
+    return cells;
+  }
+
+  std::mt19937 random_;
+  Model model_;
+  bool our_clock_;
+  Keys keys_;
+  std::int64_t now_ = 10'000;
+};
+
+TEST(EmbeddedModel, MemoryStoreAgreesInBothStampings) {
+  for (const Stamping stamping : {Stamping::increasing, Stamping::like_hbase}) {
+    for (unsigned seed = 1; seed <= 10; ++seed) {
+      SCOPED_TRACE("seed " + std::to_string(seed));
+      Comparison comparison(seed, stamping, Comparison::Clock::ours);
+      const MemoryStore::Settings settings{stamping, [&] { return comparison.now(); }};
+      const StoreClient client{std::make_shared<MemoryStore>(settings), "t"};
+      client.create(families).value();
+      comparison.run(client, 300);
+    }
+  }
+}
+
+TEST(EmbeddedModel, FileStoreAgreesAcrossReopening) {
+  for (unsigned seed = 1; seed <= 5; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    const TempFolder folder;
+    const Url url{"file", "", folder.path(), {}};
+    StoreClient{file::open_store(url).value(), "t"}.create(families).value();
+    Comparison comparison(seed, Stamping::increasing, Comparison::Clock::wall);
+    for (int opening = 0; opening < 6; ++opening) {
+      comparison.run({file::open_store(url).value(), "t"}, 60);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace hbdao::test
