@@ -32,9 +32,7 @@ struct FileRows {
 
 class FileStore final : public embedded::EmbeddedStore<FileRows> {
  public:
-  FileStore(std::unique_ptr<Rocks> rocks, bool sync) : rocks_(std::move(rocks)) {
-    write_options_.sync = sync;
-  }
+  FileStore(Rocks::Ptr rocks, bool sync) : rocks_(std::move(rocks)) { write_options_.sync = sync; }
 
   [[nodiscard]] StoreTraits traits() const override { return {}; }
 
@@ -321,7 +319,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     return {};
   }
 
-  std::unique_ptr<Rocks> rocks_;
+  Rocks::Ptr rocks_;
   rocksdb::ReadOptions read_options_;
   rocksdb::WriteOptions write_options_;
   RowLocks locks_;

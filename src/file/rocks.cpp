@@ -6,6 +6,7 @@
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/table.h>
 
+#include <atomic>
 #include <cstdarg>
 #include <mutex>
 #include <utility>
@@ -14,9 +15,18 @@
 namespace hbdao::file {
 namespace {
 
-/// RocksDB makes its threads' owner on first use. Made this early, it is destroyed after a store
-/// that an application keeps in a global, and which needs those threads to close.
-[[gnu::constructor(101)]] void outlive_globals() { rocksdb::Env::Default(); }
+// RocksDB makes its own globals on first use, so at exit they die before an older global of the
+// application, which may hold a store. Its threads' owner is made early, so that such a store
+// still works. The timer that closing needs is out of our reach, so the store then stays open.
+[[gnu::constructor(101)]] void make_threads_owner() { rocksdb::Env::Default(); }
+std::atomic<bool> exiting = false;
+
+void watch_for_exit() {
+  struct Watcher {
+    ~Watcher() { exiting = true; }
+  };
+  static const Watcher watcher;
+}
 
 /// Failures reach the caller as statuses, so RocksDB's diary would only fill the disk.
 class NoLog final : public rocksdb::Logger {
@@ -83,12 +93,12 @@ rocksdb::Options tuned_options() {
 
 }  // namespace
 
-Result<std::unique_ptr<Rocks>> Rocks::open(const std::filesystem::path& path, Access access) {
+Result<Rocks::Ptr> Rocks::open(const std::filesystem::path& path, Access access) {
   auto folder = Folder::open(path, access);
   if (!folder) {
     return folder.error();
   }
-  auto rocks = std::make_unique<Rocks>();
+  Ptr rocks(new Rocks);
   rocks->path_ = folder->path();
   rocksdb::Options options = tuned_options();
   const std::string name = folder->rocksdb_path();
@@ -103,6 +113,7 @@ Result<std::unique_ptr<Rocks>> Rocks::open(const std::filesystem::path& path, Ac
     status = rocksdb::DB::Open(options, name, &db);
   }
   rocks->db_.reset(db);
+  watch_for_exit();
   if (!status.ok()) {
     return rocks->read_error(status);
   }
@@ -115,12 +126,15 @@ Result<std::unique_ptr<Rocks>> Rocks::open(const std::filesystem::path& path, Ac
   return rocks;
 }
 
-Rocks::~Rocks() {
-  if (writable()) {
+void Rocks::Closer::operator()(Rocks* rocks) const {
+  if (rocks->writable()) {
     // Spares the next opener from replaying the log, which still has everything if this fails.
     rocksdb::FlushOptions at_once;
     at_once.allow_write_stall = true;
-    db_->Flush(at_once).PermitUncheckedError();
+    rocks->db_->Flush(at_once).PermitUncheckedError();
+  }
+  if (!exiting) {
+    delete rocks;
   }
 }
 

@@ -16,13 +16,13 @@ namespace hbdao::file {
 /// An open RocksDB, tuned for one key per row, with what must outlive it.
 class Rocks {
  public:
-  /// With `Access::read`, a snapshot of this moment that later writes do not disturb.
-  static Result<std::unique_ptr<Rocks>> open(const std::filesystem::path& path, Access access);
+  struct Closer {
+    void operator()(Rocks* rocks) const;
+  };
+  using Ptr = std::unique_ptr<Rocks, Closer>;
 
-  Rocks() = default;
-  Rocks(const Rocks&) = delete;
-  Rocks& operator=(const Rocks&) = delete;
-  ~Rocks();
+  /// With `Access::read`, a snapshot of this moment that later writes do not disturb.
+  static Result<Ptr> open(const std::filesystem::path& path, Access access);
 
   [[nodiscard]] rocksdb::DB& db() const { return *db_; }
   [[nodiscard]] const std::string& path() const { return path_; }

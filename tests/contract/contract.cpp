@@ -1,9 +1,7 @@
 #include "contract/contract.hpp"
 
 #include <hbdao/embedded/memory_store.hpp>
-#if __has_include(<hbdao/open.hpp>)
 #include <hbdao/open.hpp>
-#endif
 
 #include "support/environment.hpp"
 
@@ -28,11 +26,7 @@ std::shared_ptr<Store> open_subject(std::string_view name, const TempFolder& fol
   if (name == "memory_like_hbase") {
     return std::make_shared<MemoryStore>(MemoryStore::Settings{.stamping = Stamping::like_hbase});
   }
-#if __has_include(<hbdao/open.hpp>)
   return open_store(name == "file" ? "file://" + folder.path().string() : hbase_url()).value();
-#else
-  throw std::runtime_error("nothing opens a URL yet: " + folder.path().string());
-#endif
 }
 
 class Subjects : public testing::Environment {

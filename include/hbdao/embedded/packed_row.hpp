@@ -27,7 +27,7 @@ class ByteReader {
   }
 
   template <class T>
-  T fixed() {
+  [[gnu::always_inline]] T fixed() {
     const std::string_view bytes = take(sizeof(T));
     return bytes.empty() ? T{} : read_big_endian<T>(bytes.data());
   }
@@ -49,7 +49,7 @@ class ByteReader {
   [[gnu::always_inline]] std::string_view string() { return take(varint()); }
 
  private:
-  std::string_view take(std::uint64_t size) {
+  [[gnu::always_inline]] std::string_view take(std::uint64_t size) {
     if (size > rest_.size()) [[unlikely]] {
       fail();
       return {};

@@ -93,16 +93,14 @@ inline bool is_visible(const PackedColumn& column, std::span<const std::string> 
 [[nodiscard]] inline bool unpack(StoredRow& stored, std::span<const std::string> families,
                                  Row& row) {
   RowReader reader(stored.packed);
-  row.cells.reserve(reader.columns_left());
+  row.cells.resize(reader.columns_left());
+  auto cell = row.cells.begin();
   while (const PackedColumn* column = reader.next()) {
     if (is_visible(*column, families)) {
-      Cell& cell = row.cells.emplace_back();
-      cell.family = column->family;
-      cell.qualifier = column->qualifier;
-      cell.value = column->value.value_or("");
-      cell.timestamp = column->timestamp;
+      *cell++ = {column->family, column->qualifier, column->value.value_or(""), column->timestamp};
     }
   }
+  row.cells.erase(cell, row.cells.end());
   row.key = stored.key;
   row.storage = std::move(stored.storage);
   return !reader.damaged();
