@@ -1,0 +1,286 @@
+#include "rpc/admin.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "rpc/retry.hpp"
+#include "rpc/rows.hpp"
+#include "rpc/table_rules.hpp"
+#include "wire/hbdao_master.pb.h"
+
+namespace hbdao::rpc::admin {
+namespace {
+
+/// Paces questions about work that is under way, so that its end is seen about 5% late.
+class Poll {
+ public:
+  Poll(Call& call, std::string_view waiting_for) : call_(call), waiting_for_(waiting_for) {}
+
+  Task<Result<void>> pause() {
+    using std::chrono::milliseconds;
+    const Instant now = call_.now();
+    const auto gap = std::clamp<Duration>((now - start_) / 20, milliseconds(5), milliseconds(1000));
+    HBDAO_CO_AWAIT(call_.home().sleep_until(std::min(now + gap, call_.deadline())));
+    if (call_.expired()) {
+      co_return Error(Errc::deadline_exceeded, "deadline passed").with("waiting_for", waiting_for_);
+    }
+    co_return {};
+  }
+
+ private:
+  Call& call_;
+  std::string_view waiting_for_;
+  Instant start_ = call_.now();
+};
+
+void set_table_name(pb::TableName& out, std::string_view table) {
+  const auto colon = table.find(':');
+  out.mutable_namespace_()->assign(colon == std::string_view::npos ? "default"
+                                                                   : table.substr(0, colon));
+  out.mutable_qualifier()->assign(table.substr(colon + 1));
+}
+
+void set_family(pb::ColumnFamilySchema& out, std::string_view family) {
+  out.mutable_name()->assign(family);
+  for (const auto& [key, value] : {std::pair("VERSIONS", "1"), std::pair("BLOOMFILTER", "ROW")}) {
+    pb::BytesBytesPair& attribute = *out.add_attributes();
+    attribute.set_first(key);
+    attribute.set_second(value);
+  }
+}
+
+Task<Result<void>> read_master(Cluster& cluster, Call& call, std::string_view method,
+                               const Message& request, Message& response) {
+  for (Retry retry(call);;) {
+    HBDAO_CO_LET(reply, cluster.ask_master(call, method, request, response));
+    if (reply) {
+      co_return {};
+    }
+    HBDAO_CO_CHECK(retry.after(reply.error()));
+  }
+}
+
+/// Waits for a procedure that the master has accepted. A failed one has been rolled back.
+Task<Outcome<void>> await_procedure(Cluster& cluster, Call& call, std::uint64_t id) {
+  pb::GetProcedureResultRequest request;
+  request.set_proc_id(id);
+  pb::GetProcedureResultResponse response;
+  for (Poll poll(call, "the master");;) {
+    HBDAO_CO_LET(asked, read_master(cluster, call, "getProcedureResult", request, response));
+    if (!asked) {
+      co_return Failure{outcome_unknown(asked.error())};
+    }
+    if (response.state() == pb::GetProcedureResultResponse::NOT_FOUND) {
+      co_return Failure{outcome_unknown(Error(Errc::store_failure, "master lost the procedure"))};
+    }
+    if (response.has_exception()) {
+      const pb::GenericExceptionMessage& cause = response.exception().generic_exception();
+      co_return classify_exception(cause.class_name(), cause.message(), Scope::request);
+    }
+    if (response.state() == pb::GetProcedureResultResponse::FINISHED) {
+      co_return {};
+    }
+    HBDAO_CO_LET(paused, poll.pause());
+    if (!paused) {
+      co_return Failure{outcome_unknown(paused.error())};
+    }
+  }
+}
+
+/// Has the master run a procedure to its end.
+Task<Result<void>> run_procedure(Cluster& cluster, Call& call, std::string_view method,
+                                 const Message& request) {
+  for (Retry retry(call);;) {
+    pb::CreateTableResponse started;
+    HBDAO_CO_LET(reply, cluster.ask_master(call, method, request, started));
+    if (reply) {
+      HBDAO_CO_LET(ended, await_procedure(cluster, call, started.proc_id()));
+      if (ended) {
+        co_return {};
+      }
+      reply = ended.error();
+    } else if (reply.error().maybe_applied &&
+               reply.error().error.context("exception") != "DoNotRetryIOException") {
+      // That class is how the master refuses a schema; anything else may follow acceptance.
+      co_return outcome_unknown(reply.error().error);
+    }
+    HBDAO_CO_CHECK(retry.after(reply.error()));
+  }
+}
+
+/// Waits while the table is being created or enabled, and gives any other state.
+Task<Result<TableState>> settled_state(Cluster& cluster, Call& call, std::string_view table) {
+  Retry retry(call);
+  for (Poll poll(call, "the table's regions to open");;) {
+    HBDAO_CO_LET(state, cluster.table_state(call, table));
+    if (!state) {
+      HBDAO_CO_CHECK(retry.after(state.error()));
+    } else if (*state == TableState::enabling) {
+      HBDAO_CO_CHECK(poll.pause());
+    } else {
+      co_return *state;
+    }
+  }
+}
+
+Task<Result<void>> require_enabled(Cluster& cluster, Call& call, std::string_view table) {
+  HBDAO_CO_TRY(state, settled_state(cluster, call, table));
+  if (state == TableState::enabled) {
+    co_return {};
+  }
+  co_return state == TableState::missing ? missing_table(table) : disabled_table(table);
+}
+
+/// The master lists a new family before the regions have reopened with it.
+Task<Result<bool>> regions_have(Cluster& cluster, Call& call, std::string_view table,
+                                const std::vector<std::string>& names) {
+  HBDAO_CO_TRY(keys, split_points(cluster, call, table));
+  keys.emplace_back(1, '\0');
+  std::vector<RowOp> probes(keys.size());
+  std::vector<RowOp*> pointers;
+  for (RowOp& probe : probes) {
+    probe.table = table;
+    probe.row = keys[pointers.size()];
+    std::get<Get>(probe.request).families = names;
+    pointers.push_back(&probe);
+  }
+  HBDAO_CO_AWAIT(execute_rows(cluster, call, pointers));
+  for (const RowOp& probe : probes) {
+    if (probe.error && probe.error->code() == Errc::family_missing) {
+      co_return false;
+    }
+    if (probe.error && call.expired()) {
+      co_return *probe.error;
+    }
+  }
+  co_return true;
+}
+
+}  // namespace
+
+Task<Result<std::vector<std::string>>> split_points(Cluster& cluster, Call& call,
+                                                    std::string_view table) {
+  cluster.cache().forget_table(table);
+  const KeyRange everything;
+  HBDAO_CO_TRY(parts, cluster.cover(call, table, everything));
+  std::vector<std::string> keys;
+  for (auto part = parts.rbegin() + 1; part != parts.rend(); ++part) {
+    keys.push_back(std::move(part->second.begin));
+  }
+  co_return keys;
+}
+
+Task<Result<std::vector<std::string>>> families(Cluster& cluster, Call& call,
+                                                std::string_view table) {
+  pb::GetTableDescriptorsRequest request;
+  set_table_name(*request.add_table_names(), table);
+  for (Poll poll(call, "the regions to reopen with a new family");;) {
+    HBDAO_CO_CHECK(require_enabled(cluster, call, table));
+    pb::GetTableDescriptorsResponse response;
+    HBDAO_CO_CHECK(read_master(cluster, call, "GetTableDescriptors", request, response));
+    if (response.table_schema().empty()) {
+      co_return missing_table(table);
+    }
+    std::vector<std::string> names;
+    for (const pb::ColumnFamilySchema& family : response.table_schema(0).column_families()) {
+      names.push_back(family.name());
+    }
+    std::ranges::sort(names);
+    if (names.size() == 1) {
+      co_return names;
+    }
+    HBDAO_CO_TRY(ready, regions_have(cluster, call, table, names));
+    if (ready) {
+      co_return names;
+    }
+    HBDAO_CO_CHECK(poll.pause());
+  }
+}
+
+Task<Result<void>> create_table(Cluster& cluster, Call& call, const TableSpec& spec) {
+  const auto checked = checked_spec(spec);
+  if (!checked) {
+    co_return checked.error();
+  }
+  pb::CreateTableRequest request;
+  pb::TableSchema& schema = *request.mutable_table_schema();
+  set_table_name(*schema.mutable_table_name(), checked->name);
+  for (const std::string& family : checked->families) {
+    set_family(*schema.add_column_families(), family);
+  }
+  for (const std::string& key : checked->splits) {
+    if (auto legal = check_row_key(spec.name, key); !legal) {
+      co_return legal;
+    }
+    request.add_split_keys(key);
+  }
+  pb::CreateNamespaceRequest namespace_request;
+  namespace_request.mutable_namespacedescriptor()->set_name(schema.table_name().namespace_());
+
+  for (Poll poll(call, "another client to create or drop the table");;) {
+    HBDAO_CO_LET(created, run_procedure(cluster, call, "CreateTable", request));
+    if (created.error().code() == Errc::table_missing) {
+      HBDAO_CO_LET(made, run_procedure(cluster, call, "CreateNamespace", namespace_request));
+      if (!made && made.error().code() != Errc::already_exists) {
+        co_return made;
+      }
+    } else if (created.error().code() == Errc::table_exists) {
+      // A rival's table has no state until its creation is well under way.
+      HBDAO_CO_LET(usable, require_enabled(cluster, call, spec.name));
+      if (usable.error().code() != Errc::table_missing) {
+        co_return usable ? created : usable;
+      }
+    } else {
+      cluster.cache().forget_table(spec.name);
+      co_return created;
+    }
+    HBDAO_CO_CHECK(poll.pause());
+  }
+}
+
+Task<Result<void>> add_family(Cluster& cluster, Call& call, std::string_view table,
+                              std::string_view family) {
+  if (auto checked = check_family_name(table, family); !checked) {
+    co_return checked;
+  }
+  pb::AddColumnRequest request;
+  set_table_name(*request.mutable_table_name(), table);
+  set_family(*request.mutable_column_families(), family);
+  for (Poll poll(call, "the family to be added");;) {
+    HBDAO_CO_TRY(names, families(cluster, call, table));
+    if (std::ranges::binary_search(names, family)) {
+      co_return {};
+    }
+    HBDAO_CO_LET(added, run_procedure(cluster, call, "AddColumn", request));
+    if (!added && added.error().code() != Errc::already_exists) {
+      co_return added;
+    }
+    HBDAO_CO_CHECK(poll.pause());
+  }
+}
+
+Task<Result<void>> drop_table(Cluster& cluster, Call& call, std::string_view table) {
+  pb::DisableTableRequest disable;
+  set_table_name(*disable.mutable_table_name(), table);
+  pb::DeleteTableRequest remove;
+  set_table_name(*remove.mutable_table_name(), table);
+  for (Poll poll(call, "the table to be disabled");;) {
+    HBDAO_CO_TRY(state, settled_state(cluster, call, table));
+    if (state == TableState::missing) {
+      co_return missing_table(table);
+    }
+    const bool enabled = state == TableState::enabled;
+    const std::string_view method = enabled ? "DisableTable" : "DeleteTable";
+    const Message& request = enabled ? static_cast<const Message&>(disable) : remove;
+    HBDAO_CO_LET(stepped, run_procedure(cluster, call, method, request));
+    cluster.cache().forget_table(table);
+    // The master refuses a step as `unavailable` when a rival has just changed the table's state.
+    if (stepped ? !enabled : stepped.error().code() != Errc::unavailable || call.expired()) {
+      co_return stepped;
+    }
+    HBDAO_CO_CHECK(poll.pause());
+  }
+}
+
+}  // namespace hbdao::rpc::admin

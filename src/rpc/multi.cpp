@@ -1,0 +1,263 @@
+#include "rpc/multi.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <tuple>
+#include <utility>
+
+#include "rpc/cell_block.hpp"
+#include "wire/filter_encoder.hpp"
+
+namespace hbdao::rpc {
+namespace {
+
+/// Whether it needs a RegionAction to itself.
+bool is_atomic(const RowOp& op) {
+  const auto* mutation = std::get_if<Mutation>(&op.request);
+  return mutation != nullptr &&
+         (mutation->guard || (mutation->deletes() != 0 && mutation->deletes() != mutation->size()));
+}
+
+/// Visits the cells that `op` sends, in the order of its actions: puts, then deletes.
+void for_each_cell(const RowOp& op, auto visit) {
+  if (const auto* increment = std::get_if<Increment>(&op.request)) {
+    std::array<char, sizeof(std::int64_t)> amount{};
+    write_big_endian(amount.data(), increment->amount);
+    visit(Change{increment->family, increment->qualifier, {{amount.data(), amount.size()}}});
+  } else if (const auto* mutation = std::get_if<Mutation>(&op.request)) {
+    const auto visit_those = [&](bool with_value) {
+      for (std::size_t i = 0; i < mutation->size(); ++i) {
+        if (const Change change = (*mutation)[i]; change.value.has_value() == with_value) {
+          visit(change);
+        }
+      }
+    };
+    visit_those(true);
+    if (mutation->deletes() != 0) {
+      visit_those(false);
+    }
+  }
+}
+
+/// Sorts by region and row, and moves each repeat of a row behind all rows before it. Within one
+/// RegionAction a delete would beat a put of the same row, whatever their order.
+void arrange(std::vector<Ticket*>& tickets) {
+  const auto place = [](const Ticket* ticket) {
+    return std::tuple(reinterpret_cast<std::uintptr_t>(ticket->region.get()), ticket->op->row);
+  };
+  std::ranges::stable_sort(tickets, {}, place);
+  if (tickets.front()->lane == Lane::reads ||
+      std::ranges::adjacent_find(tickets, {}, place) == tickets.end()) {
+    return;
+  }
+  std::vector<std::pair<std::size_t, Ticket*>> turns;
+  for (Ticket* ticket : tickets) {
+    const bool repeat = !turns.empty() && place(turns.back().second) == place(ticket);
+    turns.emplace_back(repeat ? turns.back().first + 1 : 0, ticket);
+  }
+  std::ranges::stable_sort(turns, {}, [](const auto& turn) { return turn.first; });
+  std::ranges::transform(turns, tickets.begin(), [](const auto& turn) { return turn.second; });
+}
+
+bool share_group(const Ticket& previous, const Ticket& next) {
+  return previous.region == next.region && !is_atomic(*previous.op) && !is_atomic(*next.op) &&
+         (next.lane == Lane::reads || previous.op->row < next.op->row);
+}
+
+void add_actions(pb::RegionAction& group, const RowOp& op, std::size_t index) {
+  const auto add_action = [&]() -> pb::Action& {
+    pb::Action& action = *group.add_action();
+    action.set_index(static_cast<std::uint32_t>(index));
+    return action;
+  };
+  const auto add_mutation = [&](pb::MutationProto::MutationType type, std::size_t cells) {
+    // A Delete without cells would remove the whole row.
+    if (cells != 0) {
+      pb::MutationProto& mutation = *add_action().mutable_mutation();
+      mutation.mutable_row()->assign(op.row);
+      mutation.set_mutate_type(type);
+      mutation.set_associated_cell_count(static_cast<std::int32_t>(cells));
+    }
+  };
+
+  if (const auto* read = std::get_if<Get>(&op.request)) {
+    pb::Get& get = *add_action().mutable_get();
+    get.mutable_row()->assign(op.row);
+    for (const std::string& family : read->families) {
+      get.add_column()->set_family(family);
+    }
+  } else if (const auto* mutation = std::get_if<Mutation>(&op.request)) {
+    add_mutation(pb::MutationProto::PUT, mutation->size() - mutation->deletes());
+    add_mutation(pb::MutationProto::DELETE, mutation->deletes());
+    if (const auto& guard = mutation->guard) {
+      pb::Condition& condition = *group.mutable_condition();
+      condition.mutable_row()->assign(op.row);
+      condition.mutable_family()->assign(guard->family);
+      condition.mutable_qualifier()->assign(guard->qualifier);
+      condition.set_compare_type(pb::EQUAL);
+      wire::encode_comparator(Filter::Comparator::bytes, guard->value,
+                              *condition.mutable_comparator());
+    }
+  } else {
+    add_mutation(pb::MutationProto::INCREMENT, 1);
+  }
+}
+
+/// Hands out one reply's results.
+struct Answers {
+  const Reply& reply;
+  std::string_view address;
+  std::span<Ticket* const> tickets;
+  std::vector<bool>& answered;
+  std::string_view cells = reply.cells;
+
+  void fail(std::span<Ticket* const> failed, const pb::NameBytesPair& exception) const {
+    const Failure failure =
+        classify_exception(exception.name(), exception.value(), Scope::action).at(address);
+    for (Ticket* ticket : failed) {
+      if (ticket != nullptr) {
+        ticket->failure = failure;
+      }
+    }
+  }
+
+  bool take_action(const pb::ResultOrException& item) {
+    Ticket* ticket = tickets[item.index()];
+    if (item.has_exception()) {
+      fail({&ticket, 1}, item.exception());
+      return true;
+    }
+    const auto count = static_cast<std::size_t>(item.result().associated_cell_count());
+    const auto taken = take_cells(cells, count);
+    if (!taken || !item.has_result() || item.result().cell_size() != 0) {
+      return false;
+    }
+    if (ticket != nullptr) {
+      ticket->applied = true;
+      ticket->cell_count = count;
+      ticket->cells = *taken;
+      ticket->storage = count != 0 ? reply.storage : nullptr;
+    }
+    return true;
+  }
+
+  bool take_group(const pb::RegionActionResult& result, std::size_t begin, Batch::Group group) {
+    if (result.has_exception()) {
+      fail(tickets.subspan(begin, group.end - begin), result.exception());
+      return true;
+    }
+    const auto& items = result.resultorexception();
+    if (group.atomic) {
+      if (tickets[begin] != nullptr) {
+        tickets[begin]->applied = result.processed();
+      }
+      return result.has_processed() &&
+             std::ranges::none_of(items, &pb::ResultOrException::has_exception);
+    }
+    for (const pb::ResultOrException& item : items) {
+      if (item.index() < begin || item.index() >= group.end || answered[item.index()] ||
+          !take_action(item)) {
+        return false;
+      }
+      answered[item.index()] = true;
+    }
+    return static_cast<std::size_t>(items.size()) == group.end - begin;
+  }
+};
+
+}  // namespace
+
+Result<Ticket> make_ticket(RowOp& op) {
+  if (auto checked = check_limits(op); !checked) {
+    return checked.error();
+  }
+  std::optional<Error> refusal;
+  const auto check_family = [&refusal](std::string_view family) {
+    if (family.empty() || family.size() > max_family_bytes) {
+      refusal = Error(Errc::family_missing, "table has no such family").with("family", family);
+    }
+  };
+  const auto check_size = [&refusal](std::size_t bytes) {
+    if (bytes > max_cell_bytes) {
+      refusal = Error(Errc::invalid_argument, "cell is too large").with("limit", max_cell_bytes);
+    }
+  };
+
+  Ticket ticket{.op = &op, .lane = Lane::serial_writes};
+  for_each_cell(op, [&](const Change& change) {
+    const std::size_t bytes = cell_size(op.row, change);
+    ticket.cell_bytes += bytes;
+    check_size(bytes);
+    check_family(change.family);
+    if (change.timestamp < 0) {
+      refusal = Error(Errc::invalid_argument, "timestamp is negative");
+    }
+  });
+  if (const auto* get = std::get_if<Get>(&op.request)) {
+    std::ranges::for_each(get->families, check_family);
+    ticket.lane = Lane::reads;
+  } else if (const auto* mutation = std::get_if<Mutation>(&op.request)) {
+    if (const auto& guard = mutation->guard) {
+      check_family(guard->family);
+      check_size(guard->qualifier.size() + guard->value.size());
+    }
+    ticket.lane = is_atomic(op) ? Lane::serial_writes : Lane::batched_writes;
+  }
+  if (refusal) {
+    return refusal->with("table", op.table).with("row", op.row);
+  }
+  return ticket;
+}
+
+void set_region(pb::RegionSpecifier& specifier, std::string_view name) {
+  specifier.set_type(pb::RegionSpecifier::REGION_NAME);
+  specifier.mutable_value()->assign(name);
+}
+
+void MultiCodec::encode(Batch& batch, const RequestHead& head, std::string& out) {
+  std::vector<Ticket*>& tickets = batch.tickets;
+  if (tickets.size() > 1) {
+    arrange(tickets);
+  }
+  request_.Clear();
+  pb::RegionAction* group = nullptr;
+  std::size_t cell_bytes = 0;
+  for (std::size_t i = 0; i < tickets.size(); ++i) {
+    const Ticket& ticket = *tickets[i];
+    if (group == nullptr || !share_group(*tickets[i - 1], ticket)) {
+      group = request_.add_regionaction();
+      set_region(*group->mutable_region(), ticket.region->name);
+      group->set_atomic(is_atomic(*ticket.op));
+      batch.groups.push_back({.atomic = group->atomic()});
+    }
+    add_actions(*group, *ticket.op, i);
+    batch.groups.back().end = i + 1;
+    cell_bytes += ticket.cell_bytes;
+  }
+
+  char* next = append_request(out, head, request_, cell_bytes);
+  for (const Ticket* ticket : tickets) {
+    for_each_cell(*ticket->op,
+                  [&](const Change& change) { next = write_cell(next, ticket->op->row, change); });
+  }
+}
+
+bool MultiCodec::decode(const Reply& reply, const Batch& batch, std::string_view address) {
+  if (!parse_message(reply.message, response_) ||
+      static_cast<std::size_t>(response_.regionactionresult_size()) != batch.groups.size()) {
+    return false;
+  }
+  answered_.assign(batch.tickets.size(), false);
+  Answers answers{reply, address, batch.tickets, answered_};
+  auto result = response_.regionactionresult().begin();
+  std::size_t begin = 0;
+  for (const Batch::Group& group : batch.groups) {
+    if (!answers.take_group(*result++, std::exchange(begin, group.end), group)) {
+      return false;
+    }
+  }
+  return answers.cells.empty();
+}
+
+}  // namespace hbdao::rpc

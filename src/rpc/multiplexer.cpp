@@ -1,0 +1,214 @@
+#include "rpc/multiplexer.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+namespace hbdao::rpc {
+namespace {
+
+/// When a lane sends. Together the lanes leave some of a server's 30 handlers to other requests.
+struct Pace {
+  std::size_t depth;  ///< Operations in a full Multi.
+  std::size_t eager;  ///< With fewer Multis in flight, whatever waits is sent at once.
+  std::size_t most;   ///< With fewer than this, a full Multi is sent, or the rest of a long job.
+};
+
+constexpr std::array<Pace, 4> paces{{
+    {.depth = 128, .eager = 2, .most = 8},  // reads
+    {.depth = 256, .eager = 2, .most = 6},  // batched_writes
+    {.depth = 16, .eager = 4, .most = 10},  // serial_writes
+    {.depth = 1, .eager = 4, .most = 4},    // alone
+}};
+
+/// A Multi's cells stay below this, unless one operation has more.
+constexpr std::size_t max_batch_bytes = std::size_t{1} << 20U;
+
+constexpr Duration close_timeout = std::chrono::minutes(1);
+
+}  // namespace
+
+void Multiplexer::add(RowsJob& job) {
+  Queue& queue = queues_.at(static_cast<std::size_t>(job.tickets.front().lane));
+  queue.jobs.push_back(&job);
+  queue.tickets += job.tickets.size();
+}
+
+RequestHead Multiplexer::next_head(std::string_view method, Duration timeout) {
+  // Java holds the id in a signed int, and gives negative ones a meaning.
+  return {next_call_id_++ & 0x7FFFFFFFU, method, timeout};
+}
+
+bool Multiplexer::write_next(std::string& out, Instant now) {
+  if (!closes_.empty()) {
+    pb::ScanRequest close;
+    close.set_scanner_id(closes_.back());
+    close.set_close_scanner(true);
+    closes_.pop_back();
+    append_request(out, next_head("Scan", close_timeout), close);
+    return true;
+  }
+  if (!requests_.empty()) {
+    RequestJob* job = requests_.front();
+    requests_.pop_front();
+    const RequestHead head = next_head(job->method, job->deadline - now);
+    append_request(out, head, job->request);
+    flights_[head.call_id].job = job;
+    return true;
+  }
+  return write_multi(Lane::reads, out, now) || write_multi(Lane::serial_writes, out, now) ||
+         write_multi(Lane::alone, out, now) || write_multi(Lane::batched_writes, out, now);
+}
+
+bool Multiplexer::write_multi(Lane lane, std::string& out, Instant now) {
+  Queue& queue = queues_.at(static_cast<std::size_t>(lane));
+  const Pace& pace = paces.at(static_cast<std::size_t>(lane));
+  if (queue.jobs.empty()) {
+    return false;
+  }
+  const bool full = queue.tickets >= pace.depth || queue.jobs.back()->sent != 0;
+  if (queue.in_flight >= (full ? pace.most : pace.eager)) {
+    return false;
+  }
+
+  Batch batch;
+  batch.tickets.reserve(std::min(queue.tickets, pace.depth));
+  std::size_t bytes = 0;
+  Instant deadline = now;
+  while (!queue.jobs.empty() && batch.tickets.size() < pace.depth) {
+    RowsJob& job = *queue.jobs.front();
+    Ticket& ticket = job.tickets[job.sent];
+    bytes += ticket.cell_bytes;
+    if (bytes > max_batch_bytes && !batch.tickets.empty()) {
+      break;
+    }
+    ticket.job = &job;
+    batch.tickets.push_back(&ticket);
+    deadline = std::max(deadline, job.deadline);
+    if (++job.sent == job.tickets.size()) {
+      queue.jobs.pop_front();
+    }
+  }
+  // A long job goes to the back after each turn, so that short ones do not wait for all of it.
+  if (!queue.jobs.empty() && queue.jobs.front() == batch.tickets.back()->job) {
+    queue.jobs.push_back(queue.jobs.front());
+    queue.jobs.pop_front();
+  }
+  queue.tickets -= batch.tickets.size();
+  ++queue.in_flight;
+
+  const RequestHead head = next_head("Multi", deadline - now);
+  codec_.encode(batch, head, out);
+  flights_[head.call_id] = {.queue = &queue, .batch = std::move(batch)};
+  return true;
+}
+
+void Multiplexer::finish(RequestJob& job, Outcome<Reply> outcome) {
+  job.outcome = std::move(outcome);
+  finished_.push_back(&job);
+}
+
+void Multiplexer::finish(Ticket& ticket) {
+  if (--ticket.job->unanswered == 0) {
+    finished_.push_back(ticket.job);
+  }
+}
+
+void Multiplexer::receive(Reply reply) {
+  if (reply.call_id == connection_call_id && reply.exception) {
+    fail_all(*reply.exception);
+    return;
+  }
+  const auto node = flights_.extract(reply.call_id);
+  if (!node) {
+    return;  // Its callers have timed out.
+  }
+  const Flight& flight = node.mapped();
+  std::optional<Failure> failure;
+  if (reply.exception) {
+    failure = reply.exception->at(address_);
+  }
+  if (flight.job != nullptr) {
+    finish(*flight.job, failure ? Outcome<Reply>(*failure) : std::move(reply));
+    return;
+  }
+
+  --flight.queue->in_flight;
+  if (!failure && !codec_.decode(reply, flight.batch, address_)) {
+    failure = malformed_reply("its results do not match the request").at(address_);
+  }
+  for (Ticket* ticket : flight.batch.tickets) {
+    if (ticket != nullptr) {
+      ticket->failure = failure ? failure : ticket->failure;
+      finish(*ticket);
+    }
+  }
+}
+
+void Multiplexer::fail_all(const Failure& failure) {
+  const Failure sent = failure.at(address_);
+  closes_.clear();
+  fail_due(Instant::max(), {sent.error, sent.remedy}, sent);
+}
+
+Instant Multiplexer::expire(Instant now) {
+  const auto late = [this](std::string_view why, bool sent) {
+    return Failure{Error(Errc::deadline_exceeded, why), Remedy::relocate, sent}.at(address_);
+  };
+  return fail_due(now, late("server could not take the request before the deadline", false),
+                  late("server did not answer before the deadline", true));
+}
+
+Instant Multiplexer::fail_due(Instant due, const Failure& unsent, const Failure& sent) {
+  Instant earliest = Instant::max();
+  const auto is_due = [&](const Job& job) {
+    earliest = job.deadline > due ? std::min(earliest, job.deadline) : earliest;
+    return job.deadline <= due;
+  };
+  const auto fail_request = [&](RequestJob* job, const Failure& failure) {
+    if (!is_due(*job)) {
+      return false;
+    }
+    finish(*job, failure);
+    return true;
+  };
+  const auto fail_ticket = [this](Ticket& ticket, const Failure& failure) {
+    ticket.failure = failure;
+    finish(ticket);
+  };
+
+  std::erase_if(requests_, [&](RequestJob* job) { return fail_request(job, unsent); });
+  for (Queue& queue : queues_) {
+    std::erase_if(queue.jobs, [&](RowsJob* job) {
+      if (!is_due(*job)) {
+        return false;
+      }
+      for (Ticket& ticket : job->tickets.subspan(job->sent)) {
+        ticket.job = job;
+        fail_ticket(ticket, unsent);
+        --queue.tickets;
+      }
+      return true;
+    });
+  }
+  // A server drops a request that timed out without a word, so its place must be freed here.
+  const auto fail_flight = [&](Flight& flight) {
+    if (flight.job != nullptr) {
+      return fail_request(flight.job, sent);
+    }
+    bool awaited = false;
+    for (Ticket*& ticket : flight.batch.tickets) {
+      if (ticket != nullptr && is_due(*ticket->job)) {
+        fail_ticket(*std::exchange(ticket, nullptr), sent);
+      }
+      awaited = awaited || ticket != nullptr;
+    }
+    flight.queue->in_flight -= awaited ? 0 : 1;
+    return !awaited;
+  };
+  for (auto entry = flights_.begin(); entry != flights_.end();) {
+    entry = fail_flight(entry->second) ? flights_.erase(entry) : std::next(entry);
+  }
+  return earliest;
+}
+
+}  // namespace hbdao::rpc

@@ -1,0 +1,217 @@
+#include "rpc/network.hpp"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include <boost/asio/executor_work_guard.hpp>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <vector>
+
+#include "rpc/multiplexer.hpp"
+#include "rpc/socket.hpp"
+
+namespace hbdao::rpc {
+namespace {
+
+namespace asio = boost::asio;
+
+/// Small requests that are due together share a write, up to about this size.
+constexpr std::size_t write_bytes = std::size_t{64} << 10U;
+/// An output buffer that one large row stretched beyond this is given back.
+constexpr std::size_t kept_output_bytes = std::size_t{4} << 20U;
+/// Each sweep for passed deadlines visits every job, so sweeps keep this distance.
+constexpr auto sweep_spacing = std::chrono::milliseconds(1);
+
+/// The name under which simple authentication runs.
+std::string login_name() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> strings{};
+  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found);
+  return found != nullptr ? found->pw_name : std::to_string(geteuid());
+}
+
+/// Joins a multiplexer to a socket and a clock. A request that is due at once is written by the
+/// thread that submits it, which saves waking the I/O thread.
+class SocketChannel final : public Channel, Socket::Listener {
+ public:
+  SocketChannel(std::shared_ptr<asio::io_context> io, Address address, std::string greeting)
+      : io_(std::move(io)),
+        address_(std::move(address)),
+        text_(address_.text()),
+        greeting_(std::move(greeting)),
+        multiplexer_(text_),
+        sweep_timer_(*io_) {}
+
+  [[nodiscard]] const std::string& address() const override { return text_; }
+
+  void submit(RequestJob& job) override { add(job); }
+  void submit(RowsJob& job) override { add(job); }
+
+  void close_scanner(std::uint64_t id) override {
+    const std::lock_guard lock(mutex_);
+    multiplexer_.add_close(id);
+    connect_or_send();
+  }
+
+ private:
+  void add(auto& job) {
+    const std::lock_guard lock(mutex_);
+    multiplexer_.add(job);
+    sweep_by(job.deadline);
+    connect_or_send();
+  }
+
+  void connect_or_send() {
+    if (socket_) {
+      send();
+      return;
+    }
+    output_ = greeting_;
+    written_ = 0;
+    socket_ = std::make_shared<Socket>(*io_, static_cast<Listener&>(*this));
+    socket_->open(io_, address_);
+  }
+
+  /// Encodes requests only as the socket takes them. Until then they can be overtaken, and can
+  /// fail without doubt about their outcome.
+  void send() {
+    while (writable_) {
+      if (written_ == output_.size()) {
+        if (output_.capacity() > kept_output_bytes) {
+          std::string().swap(output_);
+        }
+        output_.clear();
+        written_ = 0;
+        const Instant now = std::chrono::steady_clock::now();
+        while (output_.size() < write_bytes && multiplexer_.write_next(output_, now)) {
+        }
+        if (output_.empty()) {
+          return;
+        }
+      }
+      written_ += socket_->write(std::string_view(output_).substr(written_));
+      writable_ = written_ == output_.size();
+    }
+  }
+
+  /// Deadlines mostly rise, so the timer is seldom touched.
+  void sweep_by(Instant deadline) {
+    if (deadline >= next_sweep_) {
+      return;
+    }
+    next_sweep_ = deadline;
+    sweep_timer_.expires_at(deadline);
+    sweep_timer_.async_wait([this](boost::system::error_code cancelled) {
+      if (!cancelled) {
+        react([this] {
+          const Instant now = std::chrono::steady_clock::now();
+          next_sweep_ = Instant::max();
+          sweep_by(std::max(multiplexer_.expire(now), now + sweep_spacing));
+        });
+      }
+    });
+  }
+
+  /// Handles an event on the I/O thread. Callers wake after the unlock, as they soon want the lock.
+  void react(auto handle) {
+    {
+      const std::lock_guard lock(mutex_);
+      handle();
+      send();
+      multiplexer_.take_finished(finished_);
+    }
+    for (Job* job : finished_) {
+      job->done.fire();
+    }
+    finished_.clear();
+  }
+
+  void on_writable() override {
+    react([this] { writable_ = true; });
+  }
+
+  void on_replies(std::vector<Reply>& replies) override {
+    react([&] {
+      for (Reply& reply : replies) {
+        multiplexer_.receive(std::move(reply));
+      }
+    });
+  }
+
+  void on_closed(const Failure& failure) override {
+    react([&] {
+      socket_.reset();
+      writable_ = false;
+      multiplexer_.fail_all(failure);
+    });
+  }
+
+  const std::shared_ptr<asio::io_context> io_;
+  const Address address_;
+  const std::string text_;
+  const std::string greeting_;
+  std::vector<Job*> finished_;  // The I/O thread's own.
+
+  std::mutex mutex_;  // Guards all below.
+  Multiplexer multiplexer_;
+  std::shared_ptr<Socket> socket_;
+  bool writable_ = false;
+  std::string output_;
+  std::size_t written_ = 0;
+  asio::steady_timer sweep_timer_;
+  Instant next_sweep_ = Instant::max();
+};
+
+}  // namespace
+
+Failure too_late(const Channel& channel) {
+  return Failure{Error(Errc::deadline_exceeded, "deadline passed before the request was sent")}.at(
+      channel.address());
+}
+
+Task<Outcome<Reply>> Channel::ask(Call& call, std::string_view method, const Message& request,
+                                  Message& response) {
+  if (call.expired()) {
+    co_return too_late(*this);
+  }
+  RequestJob job(call, method, request);
+  submit(job);
+  Signal& done = job.done;
+  co_await done;
+  if (job.outcome && !parse_message(job.outcome->message, response)) {
+    co_return malformed_reply("bad message").at(address());
+  }
+  co_return std::move(job.outcome);
+}
+
+Network::Network()
+    : io_(std::make_shared<asio::io_context>(1)), user_(login_name()), thread_([this] {
+        const auto keep_running = asio::make_work_guard(*io_);
+        io_->run();
+      }) {}
+
+Network::~Network() { stop(); }
+
+void Network::stop() {
+  if (thread_.joinable()) {
+    io_->stop();
+    thread_.join();
+  }
+}
+
+Channel& Network::channel(const Address& address, Service service) {
+  const std::lock_guard lock(mutex_);
+  auto& channel = channels_[{address, service}];
+  if (!channel) {
+    channel = std::make_unique<SocketChannel>(
+        io_, address,
+        greeting(service == Service::master ? "MasterService" : "ClientService", user_));
+  }
+  return *channel;
+}
+
+}  // namespace hbdao::rpc

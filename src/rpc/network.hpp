@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <utility>
+
+#include "rpc/address.hpp"
+#include "rpc/job.hpp"
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace hbdao::rpc {
+
+/// The way to one service of one server. It connects when it has work, and never retries.
+/// Safe to use from several threads.
+class Channel {
+ public:
+  virtual ~Channel() = default;
+
+  [[nodiscard]] virtual const std::string& address() const = 0;
+
+  /// Fires the job's signal by its deadline.
+  virtual void submit(RequestJob& job) = 0;
+  virtual void submit(RowsJob& job) = 0;
+
+  /// Does not wait. If the server cannot be reached, the scanner's lease ends it.
+  virtual void close_scanner(std::uint64_t id) = 0;
+
+  /// Sends one request, and parses the reply's message into `response`.
+  Task<Outcome<Reply>> ask(Call& call, std::string_view method, const Message& request,
+                           Message& response);
+};
+
+/// The failure of an attempt whose deadline had passed before it began.
+Failure too_late(const Channel& channel);
+
+enum class Service { client, master };
+
+/// The I/O thread and its channels.
+class Network {
+ public:
+  Network();
+  Network(const Network&) = delete;
+  Network& operator=(const Network&) = delete;
+  ~Network();
+
+  /// Ends the I/O thread, after which its users can be destroyed. No job may be waiting.
+  void stop();
+
+  /// Lives as long as the network.
+  Channel& channel(const Address& address, Service service);
+
+  [[nodiscard]] const std::shared_ptr<boost::asio::io_context>& io() const { return io_; }
+
+ private:
+  std::shared_ptr<boost::asio::io_context> io_;
+  std::string user_;
+  std::mutex mutex_;
+  std::map<std::pair<Address, Service>, std::unique_ptr<Channel>> channels_;
+  std::thread thread_;
+};
+
+}  // namespace hbdao::rpc

@@ -1,0 +1,218 @@
+#include "rpc/rows.hpp"
+
+#include <boost/container/small_vector.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include "rpc/cell_block.hpp"
+#include "rpc/multi.hpp"
+#include "rpc/retry.hpp"
+
+namespace hbdao::rpc {
+namespace {
+
+using Tickets = std::span<Ticket>;
+
+void give_up(const Ticket& ticket, const Error& error) {
+  RowOp& op = *ticket.op;
+  op.error = with_table(error, op.table).with("row", op.row);
+}
+
+/// Moves the server's answer into the operation. False if it does not fit the request.
+bool deliver(Ticket& ticket) {
+  RowOp& op = *ticket.op;
+  if (std::holds_alternative<Mutation>(op.request)) {
+    op.applied = ticket.applied;
+    return true;
+  }
+  Row row{.key = {}, .cells = {}, .storage = std::move(ticket.storage)};
+  if (!take_row(ticket.cells, ticket.cell_count, row) ||
+      (!row.cells.empty() && row.key != op.row)) {
+    return false;
+  }
+  if (std::holds_alternative<Get>(op.request)) {
+    op.found = std::move(row);
+    return true;
+  }
+  if (row.cells.size() != 1 || row.cells.front().value.size() != sizeof op.total) {
+    return false;
+  }
+  op.total = read_big_endian<std::int64_t>(row.cells.front().value.data());
+  return true;
+}
+
+/// Keeps, at the front, the tickets for which `keep` is true.
+Tickets keep_if(Tickets tickets, auto keep) {
+  std::size_t kept = 0;
+  for (Ticket& ticket : tickets) {
+    if (keep(ticket) && &tickets[kept++] != &ticket) {
+      std::swap(tickets[kept - 1], ticket);
+    }
+  }
+  return tickets.first(kept);
+}
+
+/// One `execute`. Tickets part ways by server and lane, and each part retries at its own pace.
+class Errand {
+ public:
+  Errand(Cluster& cluster, Call& call) : cluster_(cluster), call_(call) {}
+
+  /// Sends at once what the cache can route, and looks up the rest meanwhile.
+  Task<> route(Tickets tickets, int failures) {
+    RegionPtr last;
+    for (Ticket& ticket : tickets) {
+      const Position position{ticket.op->row};
+      if (!last || last->table != ticket.op->table || !position.lies_in(last->range)) {
+        last = cluster_.cache().find(ticket.op->table, position);
+      }
+      ticket.region = last;
+    }
+    return fork(tickets, failures, &Errand::locate);
+  }
+
+ private:
+  using Step = Task<> (Errand::*)(Tickets, int);
+
+  static std::pair<std::uintptr_t, Lane> way(const Ticket& ticket) {
+    if (!ticket.region) {
+      return {};
+    }
+    return {reinterpret_cast<std::uintptr_t>(ticket.region->server), ticket.lane};
+  }
+
+  /// Sends the tickets that have a region, and gives the others to `unrouted`, all concurrently.
+  Task<> fork(Tickets tickets, int failures, Step unrouted) {
+    if (!std::ranges::is_sorted(tickets, {}, way)) {
+      std::ranges::stable_sort(tickets, {}, way);
+    }
+    boost::container::small_vector<Task<>, 1> parts;
+    while (!tickets.empty()) {
+      const Tickets part(tickets.begin(),
+                         std::ranges::upper_bound(tickets, way(tickets.front()), {}, way));
+      tickets = tickets.subspan(part.size());
+      parts.push_back((this->*(part.front().region ? &Errand::send : unrouted))(part, failures));
+      parts.back().start();
+    }
+    for (Task<>& part : parts) {
+      co_await part;
+    }
+  }
+
+  Task<> locate(Tickets tickets, int failures) {
+    std::ranges::stable_sort(tickets, {}, [](const Ticket& ticket) { return ticket.op->table; });
+    const Ticket* refused = nullptr;
+    for (Ticket& ticket : tickets) {
+      const RowOp& op = *ticket.op;
+      ticket.region = cluster_.cache().find(op.table, {op.row});
+      if (ticket.region) {
+        continue;
+      }
+      // One failed lookup stands for the table's other unknown regions until the next attempt.
+      if (refused != nullptr && refused->op->table == op.table) {
+        ticket.failure = refused->failure;
+        continue;
+      }
+      const Position position{op.row};
+      HBDAO_CO_LET(found, cluster_.locate(call_, op.table, position, failures));
+      if (found) {
+        ticket.region = std::move(*found);
+      } else {
+        // Whatever became of the lookup, the operation itself was not sent.
+        const Failure& failure = found.error();
+        const bool passing = failure.remedy != Remedy::send_alone;
+        ticket.failure = Failure{failure.error, passing ? failure.remedy : Remedy::none};
+        refused = &ticket;
+      }
+    }
+    HBDAO_CO_AWAIT(fork(tickets, failures, &Errand::retry));
+  }
+
+  Task<> send(Tickets tickets, int failures) {
+    Channel& server = *tickets.front().region->server;
+    if (call_.expired()) {
+      const Failure failure = too_late(server);
+      for (Ticket& ticket : tickets) {
+        ticket.failure = failure;
+      }
+    } else {
+      RowsJob job(call_, tickets);
+      server.submit(job);
+      Signal& done = job.done;
+      co_await done;
+    }
+    const Tickets failed = keep_if(tickets, [&](Ticket& ticket) {
+      if (!ticket.failure && !deliver(ticket)) {
+        ticket.failure = malformed_reply("its cells do not match the row").at(server.address());
+      }
+      if (ticket.failure) {
+        cluster_.note_failure(*ticket.region, *ticket.failure);
+      }
+      return ticket.failure.has_value();
+    });
+    if (!failed.empty()) {
+      HBDAO_CO_AWAIT(retry(failed, failures));
+    }
+  }
+
+  /// Ends the operation unless its failure allows another attempt.
+  static bool may_retry(Ticket& ticket) {
+    const Failure& failure = *ticket.failure;
+    if (failure.maybe_applied && !std::holds_alternative<Get>(ticket.op->request)) {
+      give_up(ticket, outcome_unknown(failure.error));
+      return false;
+    }
+    if (failure.remedy == Remedy::none ||
+        (failure.remedy == Remedy::send_alone &&
+         std::exchange(ticket.lane, Lane::alone) == Lane::alone)) {
+      give_up(ticket, last_error(failure.error, ticket.earlier));
+      return false;
+    }
+    return true;
+  }
+
+  /// Takes tickets that have failed.
+  Task<> retry(Tickets tickets, int failures) {
+    tickets = keep_if(tickets, may_retry);
+    const bool must_wait = std::ranges::any_of(
+        tickets, [](const Ticket& ticket) { return takes_time(ticket.failure->remedy); });
+    if (must_wait) {
+      HBDAO_CO_AWAIT(call_.back_off(failures++, first_pause));
+    }
+    const bool expired = call_.expired();
+    for (Ticket& ticket : tickets) {
+      if (expired) {
+        give_up(ticket, last_error(ticket.failure->error, ticket.earlier));
+      }
+      ticket.earlier = std::exchange(ticket.failure, std::nullopt)->error;
+    }
+    if (!expired) {
+      HBDAO_CO_AWAIT(route(tickets, failures));
+    }
+  }
+
+  Cluster& cluster_;
+  Call& call_;
+};
+
+}  // namespace
+
+Task<> execute_rows(Cluster& cluster, Call& call, std::span<RowOp* const> ops) {
+  boost::container::small_vector<Ticket, 1> tickets;
+  tickets.reserve(ops.size());
+  for (RowOp* op : ops) {
+    op->error.reset();
+    op->applied = false;
+    if (auto ticket = make_ticket(*op)) {
+      tickets.push_back(std::move(*ticket));
+    } else {
+      op->error = ticket.error();
+    }
+  }
+  Errand errand(cluster, call);
+  const Tickets all(tickets.data(), tickets.size());
+  HBDAO_CO_AWAIT(errand.route(all, 0));
+}
+
+}  // namespace hbdao::rpc

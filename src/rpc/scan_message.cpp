@@ -1,0 +1,43 @@
+#include "rpc/scan_message.hpp"
+
+#include <hbdao/store/row_op.hpp>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "wire/filter_encoder.hpp"
+
+namespace hbdao::rpc {
+
+Result<void> check_bounds(const KeyRange& range) {
+  const std::size_t bytes = std::max(range.begin.size(), range.end.size());
+  if (bytes > max_row_key_bytes + 1) {
+    return Error(Errc::invalid_argument, "scan bound is too long")
+        .with("bytes", bytes)
+        .with("limit", max_row_key_bytes + 1);
+  }
+  return {};
+}
+
+void set_selection(pb::Scan& out, const Scan& scan) {
+  for (const std::string& family : scan.families) {
+    out.add_column()->set_family(family);
+  }
+  if (auto filter = wire::encode_scan_filter(scan)) {
+    *out.mutable_filter() = std::move(*filter);
+  }
+  // On by default on the server, where it does not work with reversed scans.
+  out.set_load_column_families_on_demand(false);
+}
+
+void set_bounds(pb::Scan& out, const KeyRange& range, Direction direction) {
+  const bool forward = direction == Direction::forward;
+  out.set_reversed(!forward);
+  out.set_start_row(forward ? range.begin : range.end);
+  out.set_stop_row(forward ? range.end : range.begin);
+  out.set_include_start_row(forward || range.end.empty());
+  out.set_include_stop_row(!forward && !range.begin.empty());
+}
+
+}  // namespace hbdao::rpc

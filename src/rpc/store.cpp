@@ -1,0 +1,83 @@
+#include "rpc/store.hpp"
+
+#include <utility>
+
+#include "rpc/admin.hpp"
+#include "rpc/counter.hpp"
+#include "rpc/open.hpp"
+#include "rpc/retry.hpp"
+#include "rpc/rows.hpp"
+#include "rpc/scanner.hpp"
+#include "rpc/zookeeper.hpp"
+
+namespace hbdao::rpc {
+namespace {
+
+class RpcStore final : public Store {
+ public:
+  explicit RpcStore(std::unique_ptr<Cluster> cluster) : cluster_(std::move(cluster)) {}
+
+  [[nodiscard]] StoreTraits traits() const override {
+    return {.remote = true, .coarse_timestamps = true};
+  }
+
+  Task<> execute(Call& call, std::span<RowOp* const> ops) override {
+    return execute_rows(*cluster_, call, ops);
+  }
+
+  Task<Result<ScanBatch>> scan(Call& call, const Scan& scan) override {
+    return naming_table(scan.table, scan_rows(*cluster_, call, scan));
+  }
+
+  Task<Result<std::uint64_t>> count(Call& call, const Scan& scan) override {
+    return naming_table(scan.table, count_rows(*cluster_, call, scan));
+  }
+
+  Task<Result<std::vector<std::string>>> split_points(Call& call, std::string_view table) override {
+    return naming_table(table, admin::split_points(*cluster_, call, table));
+  }
+
+  Task<Result<std::vector<std::string>>> families(Call& call, std::string_view table) override {
+    return naming_table(table, admin::families(*cluster_, call, table));
+  }
+
+  Task<Result<void>> create_table(Call& call, const TableSpec& table) override {
+    return naming_table(table.name, admin::create_table(*cluster_, call, table));
+  }
+
+  Task<Result<void>> add_family(Call& call, std::string_view table,
+                                std::string_view family) override {
+    return naming_table(table, admin::add_family(*cluster_, call, table, family));
+  }
+
+  Task<Result<void>> drop_table(Call& call, std::string_view table) override {
+    return naming_table(table, admin::drop_table(*cluster_, call, table));
+  }
+
+ private:
+  std::unique_ptr<Cluster> cluster_;
+};
+
+}  // namespace
+
+std::shared_ptr<Store> make_store(std::unique_ptr<Cluster> cluster) {
+  return std::make_shared<RpcStore>(std::move(cluster));
+}
+
+Result<std::shared_ptr<Store>> open_store(const Url& url, Duration timeout) {
+  auto quorum = parse_quorum(url);
+  if (!quorum) {
+    return quorum.error();
+  }
+  Mailbox home;
+  Call call(home, timeout);
+  auto network = std::make_unique<Network>();
+  auto bootstrap = zookeeper_bootstrap(*network, std::move(*quorum));
+  auto cluster = std::make_unique<Cluster>(std::move(network), std::move(bootstrap));
+  if (const auto found = home.run(cluster->read_roots(call)); !found) {
+    return found.error().error;
+  }
+  return make_store(std::move(cluster));
+}
+
+}  // namespace hbdao::rpc

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "rpc/bootstrap.hpp"
+#include "rpc/network.hpp"
+
+namespace hbdao::rpc {
+
+/// Reads the roots from ZooKeeper, in a short session each time.
+/// Destroy it after `network` has stopped, and before `network` is destroyed.
+std::unique_ptr<Bootstrap> zookeeper_bootstrap(Network& network, Quorum quorum);
+
+/// Reads the contents of the znodes `meta-region-server` and `master`.
+Roots parse_roots(std::string_view meta, std::string_view master);
+
+}  // namespace hbdao::rpc

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <hbdao/store/scan.hpp>
+
+#include <optional>
+#include <string_view>
+
+#include "wire/hbdao_filter.pb.h"
+
+namespace hbdao::wire {
+
+void encode_comparator(Filter::Comparator comparator, std::string_view operand,
+                       pb::Comparator& out);
+
+/// A server-side filter that keeps the rows that pass `filter`, whole.
+pb::Filter encode_filter(const Filter& filter);
+
+/// The server-side filter for a scan's `filter` and `columns`, if it needs one.
+std::optional<pb::Filter> encode_scan_filter(const Scan& scan);
+
+}  // namespace hbdao::wire
