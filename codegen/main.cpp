@@ -103,8 +103,8 @@ fs::path own_headers() {
 
 std::vector<std::string> parser_flags(const Options& options) {
   // Warnings are the real compiler's job; -w also covers the warning flags that clang lacks.
-  std::vector<std::string> flags{"-xc++-header", "-std=c++20", "-w", "-ferror-limit=0",
-                                 "-resource-dir=" HBDAO_CLANG_RESOURCE_DIR};
+  std::vector<std::string> flags{"-xc++-header",    "-std=c++20",    "-w",
+                                 "-ferror-limit=0", "-resource-dir", HBDAO_CLANG_RESOURCE_DIR};
   flags.insert(flags.end(), options.flags.begin(), options.flags.end());
   flags.push_back("-I" + own_headers().string());
   return flags;

@@ -28,9 +28,7 @@ class InFolder(unittest.TestCase):
         return path
 
     def execute(self, *command: str | Path, status: int = 0) -> str:
-        done = subprocess.run(
-            command, cwd=self.folder, capture_output=True, text=True, check=False
-        )
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done.stderr if status else done.stdout
 
@@ -89,9 +87,7 @@ class Output(InFolder):
               {ANNOTATION}
             }};"""
         self.generate(self.write("order.hpp", text))
-        self.assertEqual(
-            re.findall(r"HBDAO_\w+", self.out.read_text()), ["HBDAO_COLUMN"] * 8
-        )
+        self.assertEqual(re.findall(r"HBDAO_\w+", self.out.read_text()), ["HBDAO_COLUMN"] * 8)
 
 
 class Refusals(InFolder):

@@ -119,7 +119,9 @@ def main(generator: str, include: str, compiler: str, wanted: str = "") -> int:
         def compile_source(source: str) -> str:
             (folder / "case.cpp").write_text(source)
             arguments = [*command, "-fsyntax-only", "-include", "prelude.hpp", "case.cpp"]
-            done = subprocess.run(arguments, cwd=folder, capture_output=True, text=True, check=False)
+            done = subprocess.run(
+                arguments, cwd=folder, capture_output=True, text=True, check=False
+            )
             return done.stderr or ("the compiler failed silently" if done.returncode else "")
 
         pairs = list(zip(cases, generate(generator, include, cases, folder), strict=True))

@@ -1,4 +1,5 @@
 #pragma once
+// NOLINTBEGIN(readability-identifier-naming): odd names are the point.
 
 #include <hbdao/entity.hpp>
 
@@ -86,3 +87,4 @@ struct Names {
 };
 
 }  // namespace app
+// NOLINTEND(readability-identifier-naming)

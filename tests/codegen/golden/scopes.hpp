@@ -1,4 +1,5 @@
 #pragma once
+// NOLINTBEGIN(readability-identifier-naming): odd names are the point.
 
 #include "control.hpp"  // Its entity is not generated again, but its enum is shared.
 #include "vendor.h"
@@ -57,3 +58,4 @@ using SparePart = vendor::Part;
 HBDAO_ENTITY_FOR(SparePart, key(c.number));
 HBDAO_ENTITY_FOR(Pixel, key(c.id));
 HBDAO_ENTITY_FOR(struct probe, key(c.id));
+// NOLINTEND(readability-identifier-naming)
