@@ -1,5 +1,5 @@
 # Each store's folder adds to these when its feature is on.
-hbdao_sources = files('open_store.cpp', 'url.cpp')
+hbdao_sources = files('open.cpp', 'open_store.cpp', 'url.cpp')
 hbdao_private_deps = []
 hbdao_private_args = []
 

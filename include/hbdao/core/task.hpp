@@ -72,6 +72,7 @@ class [[nodiscard]] Task {
     }
   }
 
+  [[nodiscard]] bool started() const { return handle_.promise().started; }
   [[nodiscard]] bool done() const { return handle_.done(); }
 
   /// Requires `done()`. Rethrows what the coroutine threw.

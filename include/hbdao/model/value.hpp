@@ -52,10 +52,16 @@ struct ValueType {
   void (*from_integer)(Integer number, void* value) = nullptr;
 
   [[nodiscard]] Integer lowest() const {
+    if (kind == Kind::date) {
+      return -32'767 * 10'000;
+    }
     return is_signed ? -(Integer{1} << (8 * bytes - 1)) * step : 0;
   }
   [[nodiscard]] Integer highest() const {
-    return kind == Kind::boolean ? 1 : lowest() + ((Integer{1} << (8 * bytes)) - 1) * step;
+    if (kind == Kind::date || kind == Kind::boolean) {
+      return kind == Kind::date ? 32'767 * 10'000 + 9'999 : 1;
+    }
+    return lowest() + ((Integer{1} << (8 * bytes)) - 1) * step;
   }
 };
 

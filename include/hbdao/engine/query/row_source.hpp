@@ -1,0 +1,184 @@
+#pragma once
+
+#include <hbdao/core/result.hpp>
+#include <hbdao/engine/context.hpp>
+#include <hbdao/engine/marker.hpp>
+#include <hbdao/engine/query/lane_reader.hpp>
+#include <hbdao/engine/query/plan.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <deque>
+#include <limits>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace hbdao::engine {
+
+inline constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
+/// Where a key stands among all lanes.
+struct LanePosition {
+  bool rank;
+  std::string_view suffix;
+  std::string_view prefix;
+
+  LanePosition(bool lane_rank, std::string_view key, std::size_t prefix_size)
+      : rank(lane_rank), suffix(key.substr(prefix_size)), prefix(key.substr(0, prefix_size)) {}
+  auto operator<=>(const LanePosition&) const = default;
+};
+
+/// A stored row that may match.
+struct Candidate {
+  Row row;
+  const Lane* lane;
+  Row entry{};  ///< The index entry that led to it, if any.
+
+  /// The key by which it is ordered.
+  [[nodiscard]] std::string_view place() const { return entry.cells.empty() ? row.key : entry.key; }
+};
+
+/// The rows along a route, in its order: merges the lanes, and follows index entries.
+class RowSource {
+ public:
+  /// `wanted` is about how many rows the caller needs.
+  RowSource(const Context& context, Call& call, const Plan& plan, std::vector<Lane> lanes,
+            Direction direction, std::size_t wanted)
+      : context_(context), call_(call), plan_(plan) {
+    const Index* index = plan.route.index;
+    pattern_.table = index != nullptr ? index->table : context.schema.table;
+    pattern_.direction = direction;
+    if (index == nullptr) {
+      pattern_.families = context.schema.families;
+      pattern_.columns = plan.columns;
+      pattern_.filter = passes_all(plan.filter) ? nullptr : &plan.filter;
+    }
+    // Each entry brings a row of unknown size, which no byte limit of the scan bounds.
+    const std::size_t usual = index != nullptr || !context.traits.remote ? 1'000 : 10'000;
+    const std::size_t count = std::max<std::size_t>(lanes.size(), 1);
+    most_ = plan.query.spec.batch_size.value_or(usual);
+    step_ = std::min(wanted, most_);
+    const std::size_t most = std::min(most_, std::max<std::size_t>(usual * 4 / count, 16));
+    const Appetite appetite{std::min({step_, most, step_ * 2 / count + 2}), most,
+                            wanted > most_ && context.traits.remote};
+    for (Lane& lane : lanes) {
+      hungry_.push_back(
+          &readers_.emplace_back(context.store, call, pattern_, std::move(lane), appetite));
+    }
+  }
+  RowSource(const RowSource&) = delete;
+  RowSource& operator=(const RowSource&) = delete;
+
+  [[nodiscard]] bool finished() const { return ready_.empty() && hungry_.empty(); }
+
+  /// The next few, perhaps none.
+  Task<Result<std::vector<Candidate>>> next() {
+    std::vector<Candidate> found;
+    do {
+      HBDAO_CO_CHECK(feed());
+      merge_into(found);
+      // Entries are worth gathering, since each batch of them costs another round trip.
+    } while (plan_.route.index != nullptr && found.size() < step_ && !finished());
+    step_ = std::min(step_ * 4, most_);
+    HBDAO_CO_CHECK(fetch_rows(found));
+    std::erase_if(found, [this](const Candidate& candidate) {
+      return !holds_entity(context_.schema, candidate.row);
+    });
+    co_return found;
+  }
+
+  Task<> close() {
+    for (LaneReader& reader : readers_) {
+      HBDAO_CO_AWAIT(reader.close());
+    }
+  }
+
+ private:
+  static LanePosition position(const LaneReader& reader) {
+    return {reader.lane().rank, reader.row().key, reader.lane().prefix.size()};
+  }
+
+  /// The heap's order: its front is the reader whose row comes first.
+  [[nodiscard]] auto comes_later() const {
+    return [forward = pattern_.direction == Direction::forward](LaneReader* a, LaneReader* b) {
+      return forward ? position(*b) < position(*a) : position(*a) < position(*b);
+    };
+  }
+
+  Task<Result<void>> feed() {
+    std::vector<Task<Result<void>>> refills;
+    refills.reserve(hungry_.size());
+    for (LaneReader* reader : hungry_) {
+      refills.push_back(reader->refill());
+    }
+    HBDAO_CO_CHECK(run_together(refills));
+    for (LaneReader* reader : std::exchange(hungry_, {})) {
+      requeue(*reader);
+    }
+    co_return Result<void>();
+  }
+
+  void requeue(LaneReader& reader) {
+    if (reader.has_row()) {
+      ready_.push_back(&reader);
+      std::ranges::push_heap(ready_, comes_later());
+    } else if (!reader.finished()) {
+      hungry_.push_back(&reader);
+    }
+  }
+
+  /// Stops when a lane runs dry, since its next row could come first.
+  void merge_into(std::vector<Candidate>& found) {
+    const auto& partition = plan_.query.spec.partition;
+    found.reserve(std::min<std::size_t>(step_, 1'024));
+    while (!ready_.empty() && hungry_.empty() && found.size() < step_) {
+      std::ranges::pop_heap(ready_, comes_later());
+      LaneReader& reader = *ready_.back();
+      ready_.pop_back();
+      Candidate candidate{reader.take_row(), &reader.lane()};
+      requeue(reader);
+      if (plan_.route.index != nullptr) {
+        std::swap(candidate.row, candidate.entry);
+        candidate.row.key = candidate.entry.cells.front().value;
+      }
+      if (!partition || in_partition(context_.schema, *partition, candidate.row.key)) {
+        found.push_back(std::move(candidate));
+      }
+    }
+  }
+
+  /// Gets the rows behind entries, and those of which a narrow scan saw only a blank marker.
+  Task<Result<void>> fetch_rows(std::vector<Candidate>& found) {
+    const Schema& schema = context_.schema;
+    std::vector<Candidate*> unknown;
+    std::vector<RowOp> ops;
+    for (Candidate& candidate : found) {
+      if (plan_.route.index != nullptr || (plan_.columns && !holds_entity(schema, candidate.row))) {
+        unknown.push_back(&candidate);
+        ops.push_back({schema.table, candidate.row.key, Get{schema.families}});
+      }
+    }
+    HBDAO_CO_AWAIT(execute_all(context_.store, call_, ops));
+    for (std::size_t i = 0; i < ops.size(); ++i) {
+      if (ops[i].error) {
+        co_return *ops[i].error;
+      }
+      unknown[i]->row = std::move(ops[i].found);
+    }
+    co_return Result<void>();
+  }
+
+  const Context& context_;
+  Call& call_;
+  const Plan& plan_;
+  Scan pattern_;
+  std::size_t step_;
+  std::size_t most_;
+  std::deque<LaneReader> readers_;
+  std::vector<LaneReader*> ready_;
+  std::vector<LaneReader*> hungry_;
+};
+
+}  // namespace hbdao::engine

@@ -1,0 +1,161 @@
+#pragma once
+
+#include <hbdao/model/entity.hpp>
+#include <hbdao/model/value.hpp>
+#include <hbdao/store/row.hpp>
+
+#include <cmath>
+#include <compare>
+#include <exception>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+
+namespace hbdao::engine {
+
+using model::Integer;
+using model::Kind;
+
+/// A member's value. `std::monostate` is null.
+using Scalar = std::variant<std::monostate, Integer, double, std::string_view>;
+/// A `Scalar` that owns its text. An opaque value appears as its cell's text.
+using Value = std::variant<std::monostate, Integer, double, std::string>;
+
+inline Scalar view(const Value& value) {
+  return std::visit([](const auto& held) { return Scalar(held); }, value);
+}
+
+inline bool is_null(const auto& value) { return value.index() == 0; }
+
+inline bool is_nan(const Scalar& value) {
+  const auto* real = std::get_if<double>(&value);
+  return real != nullptr && std::isnan(*real);
+}
+
+/// The sort order: null first and NaN last.
+inline std::weak_ordering compare(const Scalar& left, const Scalar& right) {
+  if (left.index() != right.index() || is_null(left)) {
+    return left.index() <=> right.index();
+  }
+  if (const auto* text = std::get_if<std::string_view>(&left)) {
+    return *text <=> std::get<std::string_view>(right);
+  }
+  if (const auto* number = std::get_if<Integer>(&left)) {
+    return *number <=> std::get<Integer>(right);
+  }
+  if (is_nan(left) || is_nan(right)) {
+    return is_nan(left) <=> is_nan(right);
+  }
+  const double a = std::get<double>(left);
+  const double b = std::get<double>(right);
+  return static_cast<int>(a > b) <=> static_cast<int>(a < b);
+}
+
+inline bool sorts_before(const Value& left, const Value& right) {
+  return std::is_lt(compare(view(left), view(right)));
+}
+
+/// An entity on the heap.
+using OwnedEntity = std::unique_ptr<void, void (*)(void*)>;
+
+inline OwnedEntity make_entity(const model::EntityType& type) {
+  return {type.create(), type.destroy};
+}
+
+/// One stored member: a leaf, or the cell that says an optional struct is there.
+struct Field {
+  std::string path;  ///< Such as `address.city`.
+  ColumnName name;
+  const model::ValueType* type;
+  const model::MemberAccess* access;
+  /// The nearest optional struct around it.
+  const Field* container = nullptr;
+  bool in_key = false;
+  bool has_cell = true;  ///< False when the row key restores it.
+
+  [[nodiscard]] Kind kind() const { return type->kind; }
+  [[nodiscard]] bool nullable() const { return access->optional || container != nullptr; }
+  [[nodiscard]] bool marks_presence() const { return access->type == nullptr; }
+  [[nodiscard]] std::string column() const { return name.family + ":" + name.qualifier; }
+
+  [[nodiscard]] const Field& outermost() const {
+    return container != nullptr ? container->outermost() : *this;
+  }
+
+  /// Not for an opaque member, unless it is null.
+  [[nodiscard]] Scalar scalar(const void* entity) const {
+    const void* value = access->read(entity);
+    if (value == nullptr) {
+      return {};
+    }
+    if (kind() == Kind::text) {
+      return std::string_view(*static_cast<const std::string*>(value));
+    }
+    if (kind() == Kind::real) {
+      return type->bytes == sizeof(float) ? double{*static_cast<const float*>(value)}
+                                          : *static_cast<const double*>(value);
+    }
+    return type->to_integer(value);
+  }
+
+  /// Appends the cell's text; false if the member is null or its codec refuses it.
+  bool append_text(const void* entity, std::string& out) const {
+    const void* value = access->read(entity);
+    const auto append = [&out](std::string_view text) { out.append(text); };
+    return value != nullptr && type->encode(value, append);
+  }
+
+  bool parse(std::string_view text, void* entity) const {
+    return decode_with(type->decode, text, entity);
+  }
+
+  /// A user's decoder may refuse by throwing, as `std::stoi` does.
+  bool decode_with(bool (*decode)(std::string_view, void*), std::string_view text,
+                   void* entity) const {
+    try {
+      return decode(text, access->write(entity));
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const std::exception&) {
+      return false;
+    }
+  }
+
+  /// Leaves the member alone for null, which is every nullable member's default.
+  bool assign(const Value& value, void* entity) const {
+    if (const auto* number = std::get_if<Integer>(&value)) {
+      type->from_integer(*number, access->write(entity));
+    } else if (const auto* text = std::get_if<std::string>(&value)) {
+      return parse(*text, entity);
+    } else if (const auto* real = std::get_if<double>(&value)) {
+      if (type->bytes == sizeof(float)) {
+        *static_cast<float*>(access->write(entity)) = static_cast<float>(*real);
+      } else {
+        *static_cast<double*>(access->write(entity)) = *real;
+      }
+    }
+    return true;
+  }
+};
+
+inline std::string path_of(const model::Member& member) {
+  const bool nested = member.parent != nullptr && member.parent->parent != nullptr;
+  return (nested ? path_of(*member.parent) + "." : std::string()).append(member.name);
+}
+
+/// Any `Integer` that fits 64 bits, signed or not.
+inline std::string to_decimal(Integer number) {
+  return number < 0 ? std::to_string(static_cast<std::int64_t>(number))
+                    : std::to_string(static_cast<std::uint64_t>(number));
+}
+
+inline Integer power_of_ten(std::size_t exponent) {
+  Integer power = 1;
+  while (exponent-- > 0) {
+    power *= 10;
+  }
+  return power;
+}
+
+}  // namespace hbdao::engine

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <hbdao/core/result.hpp>
+#include <hbdao/model/options.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace hbdao::engine {
+
+inline constexpr std::string_view default_family = "baseinfo";
+inline constexpr std::string_view marker_qualifier = "_";
+
+/// A table's folder takes its name, and file systems stop at 255 bytes.
+inline constexpr std::size_t max_name_bytes = 200;
+
+/// ASCII only, whatever the locale: these names are stored.
+inline std::string upper_case(std::string_view name) {
+  std::string upper(name);
+  for (char& c : upper) {
+    c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  }
+  return upper;
+}
+
+/// Letters, digits, underscores and `extra`, which may not come first. HBase also allows letters
+/// beyond ASCII, which is left for it to judge.
+inline bool is_plain_name(std::string_view name, std::string_view extra) {
+  const auto allowed = [extra](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+           static_cast<unsigned char>(c) > 127 || extra.find(c) != std::string_view::npos;
+  };
+  return !name.empty() && name.size() <= max_name_bytes && std::ranges::all_of(name, allowed) &&
+         extra.find(name[0]) == std::string_view::npos;
+}
+
+inline bool is_family_name(std::string_view name) {
+  const auto forbidden = [](char c) {
+    return static_cast<unsigned char>(c) < ' ' || c == '\x7F' || c == ':' || c == '/' || c == '\\';
+  };
+  return !name.empty() && name.size() <= 127 && name[0] != '.' && name != "recovered.edits" &&
+         std::ranges::none_of(name, forbidden);
+}
+
+/// Gives tables their database's prefix and namespace.
+class TableNames {
+ public:
+  static Result<TableNames> create(const Options& options) {
+    if (!options.prefix.empty() && !is_plain_name(options.prefix, ".-")) {
+      return Error(Errc::invalid_argument, "table prefix is not allowed")
+          .with("prefix", options.prefix)
+          .with_hint("use letters, digits and _, with . and - after the first");
+    }
+    const std::string& space = options.namespace_name;
+    if (!space.empty() && (!is_plain_name(space, "") || space == "hbase")) {
+      return Error(Errc::invalid_argument, "namespace is not allowed")
+          .with("namespace", space)
+          .with_hint("use letters, digits and _, and not HBase's own namespace");
+    }
+    TableNames names;
+    names.prefix_ = options.prefix;
+    names.namespace_ = space.empty() || space == "default" ? "" : space + ":";
+    return names;
+  }
+
+  [[nodiscard]] bool allows(std::string_view name) const {
+    return is_plain_name(name, ".-") && prefix_.size() + name.size() <= max_name_bytes;
+  }
+
+  [[nodiscard]] std::string full(std::string_view name) const {
+    return (namespace_ + prefix_).append(name);
+  }
+
+ private:
+  std::string prefix_;
+  std::string namespace_;
+};
+
+}  // namespace hbdao::engine

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <hbdao/engine/schema/field.hpp>
+#include <hbdao/engine/schema/key_layout.hpp>
+#include <hbdao/model/entity.hpp>
+
+#include <algorithm>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hbdao::engine {
+
+/// Fields that have cells, in the order of a row's cells.
+using CellList = std::vector<const Field*>;
+
+inline CellList cell_list(std::vector<const Field*> fields) {
+  std::erase_if(fields, [](const Field* field) { return !field->has_cell; });
+  std::ranges::sort(fields, {}, &Field::name);
+  fields.erase(std::unique(fields.begin(), fields.end()), fields.end());
+  return fields;
+}
+
+struct Index {
+  std::string name;
+  std::string table;
+  std::vector<std::string> splits;
+  KeyLayout layout;
+  CellList cells;  ///< Those that its entries are made from.
+};
+
+/// An entity type, checked and bound to one database's tables. Immutable once built.
+struct Schema {
+  Schema() = default;
+  Schema(const Schema&) = delete;
+  Schema& operator=(const Schema&) = delete;
+
+  const model::EntityType* type = nullptr;
+
+  std::string name;  ///< The table's, without the database's prefix and namespace.
+  bool named_by_user = false;
+  std::string table;
+  std::string catalog_table;
+  std::string serial_table;
+  std::vector<std::string> splits;
+  std::vector<std::string> families;  ///< Sorted.
+  ColumnName marker;
+
+  std::deque<Field> fields;
+  CellList cells;
+  CellList key_cells;  ///< Of the key's members that the row key does not restore.
+
+  KeyLayout key;
+  const Part* serial = nullptr;
+  /// Whether some member is in the key only as a hash, so that two keys can share a row key.
+  bool hashed_only = false;
+  std::vector<Index> indexes;
+
+  [[nodiscard]] const Field* field(std::string_view path) const {
+    const auto found = std::ranges::find(fields, path, &Field::path);
+    return found == fields.end() ? nullptr : &*found;
+  }
+
+  /// The cells that decide the values of `wanted`. Any cell of an optional struct engages it.
+  [[nodiscard]] CellList cells_for(std::vector<const Field*> wanted) const {
+    for (std::size_t i = wanted.size(); i-- > 0;) {
+      const Field& outermost = wanted[i]->outermost();
+      if (outermost.marks_presence()) {
+        std::ranges::copy_if(cells, std::back_inserter(wanted),
+                             [&](const Field* other) { return &other->outermost() == &outermost; });
+      }
+    }
+    return cell_list(std::move(wanted));
+  }
+};
+
+}  // namespace hbdao::engine

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <hbdao/store/store.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace hbdao {
+
+/// Passes every call on to another store. Override the ones that you want to watch or change.
+class StoreWrapper : public Store {
+ public:
+  explicit StoreWrapper(std::shared_ptr<Store> inner) : inner_(std::move(inner)) {}
+
+  [[nodiscard]] StoreTraits traits() const override { return inner_->traits(); }
+
+  Task<> execute(Call& call, std::span<RowOp* const> ops) override {
+    return inner_->execute(call, ops);
+  }
+  Task<Result<ScanBatch>> scan(Call& call, const Scan& scan) override {
+    return inner_->scan(call, scan);
+  }
+  Task<Result<std::uint64_t>> count(Call& call, const Scan& scan) override {
+    return inner_->count(call, scan);
+  }
+  Task<Result<std::vector<std::string>>> split_points(Call& call, std::string_view table) override {
+    return inner_->split_points(call, table);
+  }
+  Task<Result<std::vector<std::string>>> families(Call& call, std::string_view table) override {
+    return inner_->families(call, table);
+  }
+  Task<Result<void>> create_table(Call& call, const TableSpec& table) override {
+    return inner_->create_table(call, table);
+  }
+  Task<Result<void>> add_family(Call& call, std::string_view table,
+                                std::string_view family) override {
+    return inner_->add_family(call, table, family);
+  }
+  Task<Result<void>> drop_table(Call& call, std::string_view table) override {
+    return inner_->drop_table(call, table);
+  }
+
+ private:
+  std::shared_ptr<Store> inner_;
+};
+
+}  // namespace hbdao

@@ -1,0 +1,64 @@
+#include <hbdao/engine/store_engine.hpp>
+#include <hbdao/open.hpp>
+
+#include <string>
+#include <utility>
+
+#include "open_store.hpp"
+#include "url.hpp"
+
+namespace hbdao {
+namespace {
+
+/// Moves a URL's parameter into the option that means the same.
+Result<void> take_parameter(Url& url, const std::string& name, std::string& option) {
+  auto parameter = url.parameters.extract(name);
+  if (parameter && !option.empty() && option != parameter.mapped()) {
+    return Error(Errc::invalid_argument, "URL and Options disagree")
+        .with("parameter", name)
+        .with("url", parameter.mapped())
+        .with("options", option);
+  }
+  if (parameter) {
+    option = std::move(parameter.mapped());
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Database> open(std::string_view url, Options options) {
+  auto parsed = parse_url(url);
+  if (!parsed) {
+    return parsed.error();
+  }
+  for (const auto& step : {take_parameter(*parsed, "prefix", options.prefix),
+                           take_parameter(*parsed, "namespace", options.namespace_name),
+                           engine::check_deadline(options)}) {
+    if (!step) {
+      return step.error();
+    }
+  }
+  // Before the store is opened, which may create a folder.
+  if (const auto names = engine::TableNames::create(options); !names) {
+    return names.error();
+  }
+  auto store = open_store(*parsed, options);
+  if (!store) {
+    return store.error();
+  }
+  return open(std::move(*store), std::move(options));
+}
+
+Result<Database> open(std::shared_ptr<Store> store, Options options) {
+  if (!store) {
+    return Error(Errc::invalid_argument, "store is null");
+  }
+  auto engine = engine::StoreEngine::create(std::move(store), std::move(options));
+  if (!engine) {
+    return engine.error();
+  }
+  return Database(std::move(*engine));
+}
+
+}  // namespace hbdao
