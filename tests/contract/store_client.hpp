@@ -118,7 +118,7 @@ struct StoreClient {
     return outcome_of(op);
   }
 
-  RowOp run(std::string_view row, Request request) const {  // NOLINT(modernize-use-nodiscard)
+  RowOp run(std::string_view row, Request request) const {
     RowOp op{table, row, std::move(request)};
     execute_or_throw({&op, 1});
     return op;

@@ -290,7 +290,7 @@ TEST_F(FileFolder, DropFreesTheSpaceAndLeavesNoRowOfARacingWriter) {
   {
     const StoreClient client = open();
     client.create({"f"}).value();
-    std::mt19937 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): only to defeat compression
+    std::mt19937 random;  // Only to defeat compression
     std::string noise(4'000'000, ' ');
     std::generate(noise.begin(), noise.end(), random);
     client.write("r", {{"f", "q", noise}});

@@ -126,7 +126,7 @@ class FileProcesses : public testing::Test {
   void kill_repeatedly(int rounds, Writes writes, unsigned most_writes,
                        const std::string& parameters = "") const {
     constexpr unsigned seed = 7;
-    std::mt19937 random(seed);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    std::mt19937 random(seed);
     for (int round = 0; round < rounds && !HasFailure(); ++round) {
       SCOPED_TRACE("seed " + std::to_string(seed) + ", round " + std::to_string(round));
       Writer writer(url + parameters, writes);

@@ -30,7 +30,6 @@ class RowCopier {
     const std::size_t size = key.size() + packed.size();
     if (size > room_) {
       room_ = size + size * std::min(rows_to_come, block_bytes / size);
-      // NOLINTNEXTLINE(*-avoid-c-arrays): the only way to one allocation with no zeroing
       auto block = std::make_shared_for_overwrite<char[]>(room_);
       free_ = block.get();
       block_ = std::move(block);
