@@ -1,1 +1,2 @@
 subdir('quickstart')
+subdir('flights')
