@@ -1,0 +1,40 @@
+python = find_program('python3')
+
+test(
+  'flights',
+  executable(
+    'flights_test',
+    'flights_test.cpp',
+    cpp_args: '-DFLIGHTS_IN_JAVA="@0@"'.format(meson.current_source_dir() / 'FlightsInJava.java'),
+    dependencies: [test_dep, flight_file_dep],
+  ),
+  timeout: 600,
+)
+
+test('flights_example', python, args: [files('example_test.py'), flights_example], timeout: 300)
+
+test(
+  'install',
+  python,
+  args: [
+    files('install_test.py'),
+    '--build=' + meson.project_build_root(),
+    '--prefix=' + get_option('prefix'),
+    '--libdir=' + get_option('libdir'),
+    '--sanitize=' + get_option('b_sanitize'),
+    '--',
+    cpp.cmd_array(),
+  ],
+  depends: [hbdao_lib, hbdao_gen],
+  timeout: 300,
+)
+
+# The test above builds these against the installed files. This puts them before the linter.
+static_library(
+  'consumer',
+  'consumer/header_only.cpp',
+  'consumer/linked.cpp',
+  hbdao_generator.process('consumer/note.hpp'),
+  include_directories: 'consumer',
+  dependencies: hbdao_headers_dep,
+)
