@@ -1,0 +1,266 @@
+#include "forms.hpp"
+
+#include "records.dao.hpp"
+
+#include <hbdao/open.hpp>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <map>
+#include <random>
+#include <stdexcept>
+#include <tuple>
+#include <utility>
+
+namespace bench {
+namespace {
+
+using hbdao::Dao;
+
+void require(bool condition, const char* complaint) {
+  if (!condition) {
+    throw std::runtime_error(complaint);
+  }
+}
+
+auto fields(auto& row) {
+  return std::tie(row.f0, row.f1, row.f2, row.f3, row.f4, row.f5, row.f6, row.f7, row.f8, row.f9);
+}
+
+std::string padded(std::size_t number, std::size_t width) {
+  const std::string digits = std::to_string(number);
+  return std::string(width - digits.size(), '0') + digits;
+}
+
+/// The rows and tables that all callers share. The rows match those of JavaContestant.java.
+class Data {
+ public:
+  explicit Data(Setup setup) : setup_(std::move(setup)), samples_(setup_.rows) {
+    for (std::size_t number = 0; number < size(); ++number) {
+      samples_[number].id = "R" + padded(number, 10);
+      int column = 0;
+      const auto text = [&] {
+        return "value-" + std::to_string(column++) + "-" + std::to_string(number);
+      };
+      std::apply([&](auto&... field) { ((field = text()), ...); }, fields(samples_[number]));
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return samples_.size(); }
+  [[nodiscard]] const Record& sample(std::size_t number) const { return samples_[number % size()]; }
+
+  void check(const auto& row, std::size_t number) const {
+    require(fields(row) == fields(sample(number)), "a row has the wrong fields");
+  }
+
+  /// Makes `row` one that has not been written yet.
+  template <class Row>
+  void refresh(Row& row) {
+    const std::size_t number = next_number_++;
+    fields(row) = fields(sample(number));
+    if constexpr (std::is_same_v<Row, Record>) {
+      row.id = "R" + padded(number, 10);
+    }
+  }
+
+  /// Each name has its own database, so that one entity can have several tables.
+  template <class Entity>
+  Dao<Entity> table(const std::string& name) {
+    if (!databases_.contains(name)) {
+      const std::string url = setup_.url + (setup_.url.starts_with("file:") ? "/" + name : "");
+      const auto db = hbdao::open(url + "?prefix=" + setup_.prefix + name).value();
+      db.template ensure<Entity>().value();
+      databases_.emplace(name, db);
+    }
+    return Dao<Entity>{databases_.at(name)};
+  }
+
+  Dao<Record> records_to_read() {
+    if (!databases_.contains("READ_")) {
+      table<Record>("READ_").load(samples_).value();
+      setup_.on_filled(setup_.prefix + "READ_T_RECORD");
+    }
+    return table<Record>("READ_");
+  }
+
+  Dao<Ticket> tickets_to_page() {
+    if (!databases_.contains("PAGE_")) {
+      std::vector<Ticket> tickets(size());
+      for (std::size_t number = 0; number < size(); ++number) {
+        tickets[number].id = "T20140111" + padded(number + 1, 9);
+        fields(tickets[number]) = fields(sample(number));
+      }
+      table<Ticket>("PAGE_").load(tickets).value();
+      setup_.on_filled(setup_.prefix + "PAGE_T_TICKET");
+      setup_.on_filled(setup_.prefix + "PAGE_T_TICKET.index.newest");
+    }
+    return table<Ticket>("PAGE_");
+  }
+
+ private:
+  Setup setup_;
+  std::vector<Record> samples_;
+  std::atomic<std::size_t> next_number_ = 0;
+  std::map<std::string, hbdao::Database> databases_;
+};
+
+class Reader : public Caller {
+ public:
+  explicit Reader(Data& data) : data_(data), records_(data.records_to_read()) {}
+
+ protected:
+  std::size_t any_number() { return random_() % data_.size(); }
+
+  const Data& data_;
+  Dao<Record> records_;
+
+ private:
+  std::minstd_rand random_{std::random_device{}()};
+};
+
+struct Get : Reader {
+  using Reader::Reader;
+
+  std::size_t call() override {
+    const std::size_t number = any_number();
+    data_.check(records_.get(data_.sample(number).id).value().value(), number);
+    return 1;
+  }
+};
+
+struct GetBatch : Reader {
+  using Reader::Reader;
+
+  std::size_t call() override {
+    std::array<std::size_t, 100> numbers{};
+    std::vector<std::string> keys;
+    for (std::size_t& number : numbers) {
+      number = any_number();
+      keys.push_back(data_.sample(number).id);
+    }
+    const auto rows = records_.get_all(keys);
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      data_.check(rows.at(i).value().value(), numbers[i]);
+    }
+    return numbers.size();
+  }
+};
+
+struct Scan : Reader {
+  using Reader::Reader;
+
+  std::size_t call() override {
+    std::size_t count = 0;
+    for (const auto& row : records_.query().rows()) {
+      data_.check(row.value(), count++);
+    }
+    require(count == data_.size(), "the scan missed rows");
+    return count;
+  }
+};
+
+/// Walks the pages from the newest to the oldest, again and again.
+class Page : public Caller {
+ public:
+  explicit Page(Data& data)
+      : data_(data),
+        newest_(data.tickets_to_page()
+                    .query()
+                    .order_by(desc(hbdao::columns<Ticket>.id))
+                    .using_index("newest")) {}
+
+  std::size_t call() override {
+    constexpr std::size_t size = 20;
+    auto page = newest_.page(size, token_).value();
+    require(page.rows.size() == std::min(size, data_.size() - seen_), "a page has the wrong size");
+    for (const Ticket& ticket : page.rows) {
+      data_.check(ticket, data_.size() - ++seen_);
+    }
+    seen_ %= data_.size();
+    token_ = std::move(page.next);
+    return page.rows.size();
+  }
+
+ private:
+  const Data& data_;
+  hbdao::Query<Ticket> newest_;
+  std::string token_;
+  std::size_t seen_ = 0;
+};
+
+template <class Entity>
+class Writer : public Caller {
+ public:
+  Writer(Data& data, const std::string& table) : data_(data), dao_(data.table<Entity>(table)) {}
+
+  void check() const override {
+    const Entity stored = dao_.get(last_.id).value().value();
+    require(fields(stored) == fields(last_), "a write was lost");
+  }
+
+ protected:
+  Data& data_;
+  Dao<Entity> dao_;
+  Entity last_;
+};
+
+struct Put : Writer<Record> {
+  explicit Put(Data& data) : Writer(data, "PUT_") {}
+
+  std::size_t call() override {
+    data_.refresh(last_);
+    dao_.put(last_).value();
+    return 1;
+  }
+};
+
+struct Add : Writer<Ticket> {
+  explicit Add(Data& data) : Writer(data, "ADD_") {}
+
+  std::size_t call() override {
+    data_.refresh(last_);
+    last_ = dao_.add(std::move(last_)).value();
+    return 1;
+  }
+};
+
+class Load : public Writer<Record> {
+ public:
+  explicit Load(Data& data) : Writer(data, "LOAD_") {}
+
+  std::size_t call() override {
+    for (Record& record : batch_) {
+      data_.refresh(record);
+    }
+    last_ = batch_.back();
+    return dao_.load(batch_).value();
+  }
+
+ private:
+  std::vector<Record> batch_ = std::vector<Record>(20'000);
+};
+
+template <class Kind>
+Form form(std::string name, std::size_t callers, const std::shared_ptr<Data>& data) {
+  return {std::move(name), callers, [data] { return std::make_unique<Kind>(*data); }};
+}
+
+}  // namespace
+
+std::vector<Form> hbdao_forms(Setup setup) {
+  const auto data = std::make_shared<Data>(std::move(setup));
+  return {
+      form<Get>("get-1/blocking", 1, data),
+      form<Get>("get-64/blocking", 64, data),
+      form<GetBatch>("get-batch/batched", 4, data),
+      form<Scan>("scan/blocking", 1, data),
+      form<Page>("page/blocking", 8, data),
+      form<Put>("put/blocking", 64, data),
+      form<Add>("add/blocking", 64, data),
+      form<Load>("load/batched", 1, data),
+      form<Load>("load/batched-in-4-threads", 4, data),
+  };
+}
+
+}  // namespace bench
