@@ -1,6 +1,7 @@
 #include "rpc/cluster.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -45,6 +46,11 @@ pb::ScanRequest meta_scan(std::string_view table, Position position) {
   info.add_qualifier("regioninfo");
   info.add_qualifier("server");
   return request;
+}
+
+std::string_view start_key_in(std::string_view region_name) {
+  const std::string_view without_id = region_name.substr(0, region_name.rfind(','));
+  return without_id.substr(without_id.find(',') + 1);
 }
 
 /// Null unless the row describes a region that a server should be serving.
@@ -177,18 +183,21 @@ Task<Outcome<RegionPtr>> Cluster::look_up(Call& call, std::string_view table, Po
   }
 
   RegionPtr found;
+  std::optional<std::string_view> nearest_start;
   Row row;
   for (const std::uint32_t count : response.cells_per_result()) {
     if (!take_row(reply.cells, count, row)) {
       co_return malformed_reply("bad cells from hbase:meta");
     }
+    nearest_start = nearest_start.value_or(start_key_in(row.key));
     if (RegionPtr region = read_region(row, table, *network_)) {
       found = !found && position.lies_in(region->range) ? region : found;
       cache_.insert(std::move(region));
     }
   }
   if (!found) {
-    co_return Failure{Error(Errc::unavailable, "region is not assigned to a server"),
+    co_return Failure{Error(Errc::unavailable, "region is not assigned to a server")
+                          .with("region_start", nearest_start.value_or("")),
                       Remedy::back_off};
   }
   co_return found;

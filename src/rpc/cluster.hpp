@@ -40,7 +40,8 @@ class Cluster {
   void note_failure(const Region& region, const Failure& failure);
 
   /// Looks in the cache, then in hbase:meta. That lists a disabled table's regions as if they were
-  /// served, so after `failures` the table's state is checked too.
+  /// served, so after `failures` the table's state is checked too. An error that holds only from
+  /// some key up to `position` has that key in its context, as `region_start`.
   Task<Outcome<RegionPtr>> locate(Call& call, std::string_view table, Position position,
                                   int failures);
 

@@ -154,6 +154,9 @@ Outcome<void> ReplyReader::finish_frame(std::vector<Reply>& replies) {
   if (!reply) {
     return reply.error();
   }
+  if (reply->call_id == connection_call_id && reply->exception) {
+    return *reply->exception;
+  }
   reply->storage = std::exchange(frame_, nullptr);
   replies.push_back(std::move(*reply));
   return {};

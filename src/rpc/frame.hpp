@@ -59,7 +59,7 @@ class ReplyReader {
   std::span<char> space();
 
   /// Takes `size` bytes from `space()`, and appends the replies that they complete.
-  /// After a failure the connection is of no more use.
+  /// Fails on garbage, or when the server rejects the connection, which is then of no more use.
   Outcome<void> received(std::size_t size, std::vector<Reply>& replies);
 
  private:

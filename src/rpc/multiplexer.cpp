@@ -16,7 +16,7 @@ struct Pace {
 constexpr std::array<Pace, 4> paces{{
     {.depth = 128, .eager = 2, .most = 8},  // reads
     {.depth = 256, .eager = 2, .most = 6},  // batched_writes
-    {.depth = 16, .eager = 4, .most = 10},  // serial_writes
+    {.depth = 16, .eager = 2, .most = 10},  // serial_writes
     {.depth = 1, .eager = 4, .most = 4},    // alone
 }};
 
@@ -114,10 +114,6 @@ void Multiplexer::finish(Ticket& ticket) {
 }
 
 void Multiplexer::receive(Reply reply) {
-  if (reply.call_id == connection_call_id && reply.exception) {
-    fail_all(*reply.exception);
-    return;
-  }
   const auto node = flights_.extract(reply.call_id);
   if (!node) {
     return;  // Its callers have timed out.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <utility>
 
 #include "rpc/cell_block.hpp"
@@ -101,7 +102,10 @@ class Errand {
   }
 
   Task<> locate(Tickets tickets, int failures) {
-    std::ranges::stable_sort(tickets, {}, [](const Ticket& ticket) { return ticket.op->table; });
+    // Last rows first, because a lookup also brings the regions before its own.
+    std::ranges::stable_sort(tickets, std::greater<>(), [](const Ticket& ticket) {
+      return std::pair(ticket.op->table, ticket.op->row);
+    });
     const Ticket* refused = nullptr;
     for (Ticket& ticket : tickets) {
       const RowOp& op = *ticket.op;
@@ -109,8 +113,9 @@ class Errand {
       if (ticket.region) {
         continue;
       }
-      // One failed lookup stands for the table's other unknown regions until the next attempt.
-      if (refused != nullptr && refused->op->table == op.table) {
+      // A failed lookup is not repeated for each row that it concerns.
+      if (refused != nullptr && refused->op->table == op.table &&
+          op.row >= refused->failure->error.context("region_start")) {
         ticket.failure = refused->failure;
         continue;
       }

@@ -31,6 +31,11 @@ struct Haul {
 
   [[nodiscard]] bool has_whole_row() const { return rows.size() > (last_is_partial ? 1U : 0U); }
 
+  [[nodiscard]] bool lies_in(const KeyRange& range) const {
+    return rows.empty() ||
+           (Position{rows.front().key}.lies_in(range) && Position{rows.back().key}.lies_in(range));
+  }
+
   /// False if the reply is malformed.
   [[nodiscard]] bool add(const pb::ScanResponse& response, const Reply& reply) {
     const int count = response.cells_per_result_size();
@@ -52,7 +57,8 @@ struct Haul {
       }
       last_is_partial = response.partial_flag_per_result(i);
     }
-    region_is_done = !response.more_results_in_region();
+    region_is_done =
+        !response.more_results_in_region() || (!response.more_results() && rows.empty());
     // The flag says only that more cells may follow. None do if the scan has ended.
     last_is_partial = last_is_partial && !region_is_done && response.more_results();
     cursor = response.has_cursor() ? std::optional(response.cursor().row()) : std::nullopt;
@@ -115,7 +121,8 @@ class Scanner {
     for (std::uint64_t sequence = 1;; ++sequence) {
       pb::ScanResponse response;
       HBDAO_CO_LET(reply, cluster_.ask_region(call_, region, "Scan", request, response));
-      const bool intact = reply && haul.add(response, *reply);
+      const bool intact =
+          reply && haul.add(response, *reply) && haul.lies_in(range_) && haul.lies_in(region.range);
       if (keep_open_ && response.has_scanner_id()) {
         request.set_scanner_id(response.scanner_id());
       }

@@ -51,26 +51,36 @@ pb::Filter column_test(const Filter& filter) {
   return named("SingleColumnValueFilter", test);
 }
 
-pb::Filter qualifier_is(std::string_view qualifier) {
+/// One regex costs the server about as much for any number of columns; a filter each adds up.
+pb::Filter qualifier_among(std::span<const ColumnName> columns) {
+  std::string pattern = "\\A(?:";
+  for (const ColumnName& column : columns) {
+    for (const char c : column.qualifier) {
+      const bool is_mark = std::string_view(R"(\^$.|?*+()[]{})").find(c) != std::string_view::npos;
+      pattern.append(is_mark ? "\\" : "").append(1, c);
+    }
+    pattern.append(&column == &columns.back() ? "" : "|");
+  }
+  pattern.append(")\\z");
+
   pb::QualifierFilter test;
   pb::CompareFilter& compare = *test.mutable_compare_filter();
   compare.set_compare_op(pb::EQUAL);
-  encode_comparator(Filter::Comparator::bytes, qualifier, *compare.mutable_comparator());
+  encode_comparator(Filter::Comparator::regex, pattern, *compare.mutable_comparator());
   return named("QualifierFilter", test);
 }
 
 /// Keeps a row's first cell, so that the row is seen, and the cells with a wanted qualifier.
 pb::Filter projection(const Scan& scan, std::span<const ColumnName> columns) {
+  pb::Filter first_cell = named("FirstKeyOnlyFilter", pb::FirstKeyOnlyFilter());
+  // Alone it jumps to the next row, which would hide cells from the row's test.
+  if (columns.empty() && scan.filter == nullptr) {
+    return first_cell;
+  }
   pb::FilterList list;
   list.set_operator_(pb::FilterList::MUST_PASS_ONE);
-  *list.add_filters() = named("FirstKeyOnlyFilter", pb::FirstKeyOnlyFilter());
-  for (const ColumnName& column : columns) {
-    *list.add_filters() = qualifier_is(column.qualifier);
-  }
-  if (columns.empty() && scan.filter != nullptr) {
-    // Alone, FirstKeyOnlyFilter would jump to the next row and hide cells from the row's test.
-    *list.add_filters() = qualifier_is("");
-  }
+  *list.add_filters() = std::move(first_cell);
+  *list.add_filters() = qualifier_among(columns);
   return named("FilterList", list);
 }
 
