@@ -6,6 +6,7 @@
 
 #include <gmock/gmock.h>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/pfr/core.hpp>
 
 #include <algorithm>
 #include <cstdlib>
@@ -15,7 +16,7 @@
 #include <vector>
 
 void PrintTo(const Flight& flight, std::ostream* out) {
-  *out << flight.id << ' ' << flight.carrier << flight.flight;
+  *out << testing::PrintToString(boost::pfr::structure_to_tuple(flight));
 }
 
 namespace hbdao::test {
