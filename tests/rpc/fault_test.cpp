@@ -66,9 +66,10 @@ class RpcFaults : public testing::Test {
       }
       pb::ScanResponse response;
       response.add_cells_per_result(2);
-      response.add_cells_per_result(2);
+      const std::string start = request.message<pb::ScanRequest>().scan().start_row();
+      const bool is_low = start.starts_with("t,") && start <= "t,m,";
       return reply_bytes(request.header.call_id(), response,
-                         meta_row("m", "", high) + meta_row("", "m", low));
+                         is_low ? meta_row("", "m", low) : meta_row("m", "", high));
     };
     client_.store = rpc::make_store(std::make_unique<rpc::Cluster>(
         std::make_unique<rpc::Network>(), std::make_unique<FixedRoots>(serve(meta).address())));

@@ -72,7 +72,7 @@ TEST_F(RpcOnHBase, OneLiveQuorumMemberIsEnough) {
   const LoopbackPort silent;
   silent.listen();
   const std::string dead = silent.address().text() + "," + closed.address().text() + ",bad..name,";
-  client_.store = open_store("hbase://" + dead + quorum()).value();
+  client_.store = open_store("hbase://" + dead + quorum(), {.deadline = 8s}).value();
   EXPECT_THAT(client_.attempt("r", Get{}), FailsWith(Errc::table_missing, client_.table));
 }
 
