@@ -2,6 +2,8 @@
 
 #include <hbdao/core/mailbox.hpp>
 
+#include <google/protobuf/message_lite.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -12,10 +14,6 @@
 #include <vector>
 
 #include "rpc/failure.hpp"
-
-namespace google::protobuf {
-class MessageLite;
-}
 
 // How requests and replies lie on a connection.
 namespace hbdao::rpc {
