@@ -71,23 +71,31 @@ class SerialCounter {
 
   Task<Result<Drawn>> draw(Call& call, Day day, std::size_t amount, Check check) {
     const std::string row = row_of(day);
+    const auto wanted = static_cast<std::int64_t>(amount);
+    // The free end of a range whose start was taken. A day has too few numbers to waste it.
+    std::int64_t spare = 0;
+    std::int64_t last_spare = 0;
     for (int attempt = 0;; ++attempt) {
       const std::optional<std::uint64_t> seen = highest_seen(day);
-      if (!seen) {
-        HBDAO_CO_CHECK(catch_up(call, day, 0, Effort::only_if_cheap));
+      if (!seen && attempt == 0) {
+        HBDAO_CO_CHECK(begin_day(call, day));
       }
-      RowOp op{schema_.serial_table, row,
-               Increment{default_family, qualifier, static_cast<std::int64_t>(amount)}};
+      RowOp op{schema_.serial_table, row, Increment{default_family, qualifier, wanted - spare}};
       HBDAO_CO_LET(done, execute_one(context_.store, call, op));
       // A lost increment leaves a gap in the numbers, and nothing worse.
       if (!done && done.error().code() != Errc::outcome_unknown) {
         co_return done.error();
       }
-      if (done) {
+      const bool consecutive = done && (spare == 0 || op.total == last_spare + wanted - spare);
+      spare = 0;
+      if (consecutive) {
         HBDAO_CO_TRY(drawn, accept(call, day, op.total, amount, seen.value_or(0), check));
         if (drawn) {
           co_return *drawn;
         }
+        HBDAO_CO_TRY(used, catch_up(call, day, seen.value_or(0), Effort::whatever_it_takes));
+        last_spare = op.total;
+        spare = op.total > used ? std::min(op.total - used, wanted - 1) : 0;
       }
       if (call.expired()) {
         co_return Error(Errc::deadline_exceeded, "no serial number could be drawn in time")
@@ -102,8 +110,8 @@ class SerialCounter {
 
   enum class Effort { only_if_cheap, whatever_it_takes };
 
-  /// Raises the day's counter to its last stored id, and at least to `floor`.
-  Task<Result<void>> catch_up(Call& call, Day day, std::uint64_t floor, Effort effort) {
+  /// Raises the day's counter to its last stored id, and at least to `floor`. Gives that count.
+  Task<Result<std::int64_t>> catch_up(Call& call, Day day, std::uint64_t floor, Effort effort) {
     HBDAO_CO_TRY(last, last_stored(call, day, 1, format_.per_day() - 1, effort));
     const auto target = static_cast<std::int64_t>(std::max(floor, last.count));
     const std::string row = row_of(day);
@@ -114,7 +122,7 @@ class SerialCounter {
       const Cell* cell = get.found.find(default_family, qualifier);
       const std::string_view stored = cell != nullptr ? cell->value : "";
       if ((stored.size() == 8 ? read_big_endian<std::int64_t>(stored.data()) : 0) >= target) {
-        co_return Result<void>();
+        co_return target;
       }
       std::string raised;
       append_big_endian(raised, target);
@@ -124,7 +132,7 @@ class SerialCounter {
       RowOp set{schema_.serial_table, row, std::move(raise)};
       HBDAO_CO_LET(done, execute_one(context_.store, call, set));
       if (!done && done.error().code() != Errc::outcome_unknown) {
-        co_return done;
+        co_return done.error();
       }
       if (call.expired()) {
         co_return Error(Errc::deadline_exceeded, "serial counter could not be raised in time")
@@ -152,23 +160,31 @@ class SerialCounter {
     return seen_ && seen_->first == day ? std::optional(seen_->second) : std::nullopt;
   }
 
-  /// None if the counter was behind, and has been raised.
+  /// A counter that is missing is just a new day's, unless the entity has none at all.
+  Task<Result<std::int64_t>> begin_day(Call& call, Day day) {
+    const std::string prefix = schema_.name + ":";
+    const Scan any_day{
+        .table = schema_.serial_table, .range = {prefix, after_prefix(prefix)}, .max_rows = 1};
+    HBDAO_CO_TRY(counters, context_.store.scan(call, any_day));
+    const Effort effort = counters.rows.empty() ? Effort::whatever_it_takes : Effort::only_if_cheap;
+    HBDAO_CO_LET(used, catch_up(call, day, 0, effort));
+    co_return used;
+  }
+
+  /// None if the counter was behind.
   Task<Result<std::optional<Drawn>>> accept(Call& call, Day day, std::int64_t total,
                                             std::size_t amount, std::uint64_t seen, Check check) {
     const auto last = static_cast<std::uint64_t>(total);
     Drawn drawn{last - amount + 1};
-    std::optional<std::uint64_t> behind;
-    if (total < 0 || last < seen + amount) {
-      behind = seen;
-    } else if (check == Check::scan && drawn.first < format_.per_day()) {
+    bool behind = total < 0 || last < seen + amount;
+    if (!behind && check == Check::scan && drawn.first < format_.per_day()) {
       HBDAO_CO_TRY(stored,
                    last_stored(call, day, drawn.first, std::min(last, format_.per_day() - 1),
                                Effort::only_if_cheap));
       drawn.seen_missing = stored.certain;
-      behind = stored.count > 0 ? std::optional(stored.count) : std::nullopt;
+      behind = stored.count > 0;
     }
     if (behind) {
-      HBDAO_CO_CHECK(catch_up(call, day, *behind, Effort::only_if_cheap));
       co_return std::optional<Drawn>();
     }
     const std::lock_guard lock(mutex_);

@@ -90,7 +90,13 @@ class SerialDesk {
     } catch (...) {
       thrown = std::current_exception();
     }
+    const Instant now = home_.now();
     for (Request* request : requests) {
+      // The earliest deadline is no reason to fail those who have time left.
+      if (!drawn && deadline <= now && now < request->deadline) {
+        enqueue(*request);
+        continue;
+      }
       request->drawn = drawn;
       request->thrown = thrown;
       if (drawn) {
