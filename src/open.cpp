@@ -50,6 +50,19 @@ Result<Database> open(std::string_view url, Options options) {
   return open(std::move(*store), std::move(options));
 }
 
+Result<std::shared_ptr<Store>> open_store(std::string_view url, const Options& options) {
+  const auto deadline = engine::check_deadline(options);
+  const auto parsed = deadline ? parse_url(url) : deadline.error();
+  if (!parsed) {
+    return parsed.error();
+  }
+  if (parsed->parameters.contains("prefix") || parsed->parameters.contains("namespace")) {
+    return Error(Errc::invalid_url, "a store has no prefix or namespace")
+        .with_hint("give them in the Options of open(store, options)");
+  }
+  return open_store(*parsed, options);
+}
+
 Result<Database> open(std::shared_ptr<Store> store, Options options) {
   if (!store) {
     return Error(Errc::invalid_argument, "store is null");

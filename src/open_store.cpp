@@ -1,7 +1,6 @@
 #include "open_store.hpp"
 
 #include <hbdao/embedded/memory_store.hpp>
-#include <hbdao/open.hpp>
 
 #ifdef HBDAO_WITH_FILE
 #include "file/open.hpp"
@@ -16,7 +15,8 @@ Result<std::shared_ptr<Store>> open_store(const Url& url, [[maybe_unused]] const
   if (url.scheme == "memory") {
     if (!url.parameters.empty()) {
       return Error(Errc::invalid_url, "URL has an unknown parameter")
-          .with("parameter", url.parameters.begin()->first);
+          .with("parameter", url.parameters.begin()->first)
+          .with_hint("memory:// takes prefix and namespace");
     }
     if (!url.authority.empty() || url.path.size() > 1) {
       return Error(Errc::invalid_url, "memory:// takes no host or path")
@@ -42,14 +42,6 @@ Result<std::shared_ptr<Store>> open_store(const Url& url, [[maybe_unused]] const
   return Error(Errc::invalid_url, "URL has an unknown scheme")
       .with("scheme", url.scheme)
       .with_hint("use memory://, file:///folder or hbase://quorum:port/znode");
-}
-
-Result<std::shared_ptr<Store>> open_store(std::string_view url, const Options& options) {
-  const auto parsed = parse_url(url);
-  if (!parsed) {
-    return parsed.error();
-  }
-  return open_store(*parsed, options);
 }
 
 }  // namespace hbdao

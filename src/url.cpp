@@ -38,7 +38,8 @@ std::optional<std::string> percent_decode(std::string_view text) {
 
 Result<Url> parse_url(std::string_view text) {
   const auto refuse = [text](std::string_view why) {
-    return Error(Errc::invalid_url, why).with("url", text);
+    // What precedes an @ may be a password.
+    return Error(Errc::invalid_url, why).with("url", text.substr(text.rfind('@') + 1));
   };
   const auto bad_escape = [&] {
     return refuse("URL has a bad percent escape").with_hint("write a percent sign as %25");

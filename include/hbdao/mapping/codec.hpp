@@ -149,8 +149,13 @@ template <std::floating_point T>
 struct Codec<T> : detail::BuiltInCodec {
   static constexpr std::string_view name = "float";
 
-  static detail::ShortText encode(T value) {
+  static std::optional<detail::ShortText> encode(T value) {
     constexpr T largest = std::numeric_limits<T>::max();
+    constexpr T smallest = std::numeric_limits<T>::min();
+    // std::from_chars does not read a subnormal long double back.
+    if (std::same_as<T, long double> && value != 0 && value > -smallest && value < smallest) {
+      return std::nullopt;
+    }
     if (value >= -largest && value <= largest) {
       return detail::write_number(value);
     }

@@ -25,12 +25,11 @@ inline std::string upper_case(std::string_view name) {
   return upper;
 }
 
-/// Letters, digits, underscores and `extra`, which may not come first. HBase also allows letters
-/// beyond ASCII, which is left for it to judge.
+/// ASCII letters, digits, underscores and `extra`, which may not come first.
 inline bool is_plain_name(std::string_view name, std::string_view extra) {
   const auto allowed = [extra](char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
-           static_cast<unsigned char>(c) > 127 || extra.find(c) != std::string_view::npos;
+           extra.find(c) != std::string_view::npos;
   };
   return !name.empty() && name.size() <= max_name_bytes && std::ranges::all_of(name, allowed) &&
          extra.find(name[0]) == std::string_view::npos;
@@ -51,13 +50,13 @@ class TableNames {
     if (!options.prefix.empty() && !is_plain_name(options.prefix, ".-")) {
       return Error(Errc::invalid_argument, "table prefix is not allowed")
           .with("prefix", options.prefix)
-          .with_hint("use letters, digits and _, with . and - after the first");
+          .with_hint("use ASCII letters, digits and _, with . and - after the first");
     }
     const std::string& space = options.namespace_name;
     if (!space.empty() && (!is_plain_name(space, "") || space == "hbase")) {
       return Error(Errc::invalid_argument, "namespace is not allowed")
           .with("namespace", space)
-          .with_hint("use letters, digits and _, and not HBase's own namespace");
+          .with_hint("use ASCII letters, digits and _, and not HBase's own namespace");
     }
     TableNames names;
     names.prefix_ = options.prefix;
