@@ -3,6 +3,7 @@
 #include <hbdao/embedded/embedded_store.hpp>
 #include <hbdao/embedded/row_editor.hpp>
 
+#include "file/expiry_filter.hpp"
 #include "file/layout.hpp"
 #include "file/rocks.hpp"
 #include "file/row_locks.hpp"
@@ -11,6 +12,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <limits>
 #include <optional>
 #include <string>
@@ -32,7 +34,10 @@ struct FileRows {
 
 class FileStore final : public embedded::EmbeddedStore<FileRows> {
  public:
-  FileStore(Rocks::Ptr rocks, bool sync) : rocks_(std::move(rocks)) { write_options_.sync = sync; }
+  FileStore(Settings settings, std::shared_ptr<ExpiryFilters> filters, Rocks::Ptr rocks)
+      : settings_(std::move(settings)), filters_(std::move(filters)), rocks_(std::move(rocks)) {
+    write_options_.sync = settings_.sync;
+  }
 
   [[nodiscard]] StoreTraits traits() const override { return {}; }
 
@@ -65,8 +70,25 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
           .with("table", name)
           .with("folder", rocks_->path());
     }
+    watch_expiry(table->id, table->spec.families);
     publish(std::move(table->spec), std::make_shared<FileRows>(table->id));
     return true;
+  }
+
+  [[nodiscard]] std::int64_t now() const override { return settings_.clock(); }
+
+  /// Has RocksDB free the table's expired cells, also in files that no later write overlaps.
+  void watch_expiry(TableId table, const std::vector<FamilySpec>& families) {
+    const std::chrono::seconds before = filters_->shortest_ttl();
+    filters_->set_families(table, families);
+    const std::chrono::seconds ttl = filters_->shortest_ttl();
+    if (ttl != before && rocks_->writable()) {
+      const auto age = ttl.count() == 0 ? ttl : std::max(ttl, settings_.min_rewrite_age);
+      // The option takes effect even if the file that records it cannot be written.
+      rocks_->db()
+          .SetOptions({{"periodic_compaction_seconds", std::to_string(age.count())}})
+          .PermitUncheckedError();
+    }
   }
 
   /// Shows `visitor` the keys from `begin` up to `end`, until it gives false or an error.
@@ -101,7 +123,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     holder.Reset();
     const rocksdb::Status status = db.Get(read_options_, db.DefaultColumnFamily(), key, &holder);
     if (rows.dropped) {
-      return embedded::missing_table(op.table);
+      return missing_table(op.table);
     }
     if (!status.ok() && !status.IsNotFound()) {
       return rocks_->read_error(status).with("table", op.table).with("row", op.row);
@@ -132,7 +154,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
                            }
                            return admitted;
                          });
-    return rows.dropped ? embedded::missing_table(scan.table) : std::move(visited);
+    return rows.dropped ? missing_table(scan.table) : std::move(visited);
   }
 
   static bool same_row(const Write& a, const Write& b) {
@@ -161,12 +183,13 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     }
     std::vector<std::size_t> hashes;
     hashes.reserve(writes.size());
-    for (const auto& [op, rows] : writes) {
-      hashes.push_back(std::hash<std::string_view>()(op->row) + rows->id);
+    for (const Write& write : writes) {
+      hashes.push_back(std::hash<std::string_view>()(write.op->row) + write.rows->id);
     }
 
     const RowLocks::Hold hold(locks_, std::move(hashes));
     Staging staging;
+    staging.now = now();
     auto uncommitted = writes.begin();
     for (auto next = writes.begin(); next != writes.end();) {
       const auto first = next++;
@@ -191,7 +214,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
   struct Staging {
     rocksdb::WriteBatch batch{1024};
     embedded::RowEditor editor{Stamping::increasing};
-    std::int64_t now = embedded::wall_clock();
+    std::int64_t now = 0;
     std::string key;
     rocksdb::PinnableSlice stored;
     bool rows_are_new = false;
@@ -217,7 +240,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
 
   /// Applies all `writes` to their one row, and adds the result to the batch.
   void stage_row(std::span<const Write> writes, Staging& staging) const {
-    const auto& [first_op, rows] = writes.front();
+    const auto& [first_op, rows, families] = writes.front();
     assign_key(staging.key, rows->id, first_op->row);
     const auto found = staging.rows_are_new
                            ? std::optional<std::string_view>()
@@ -230,7 +253,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     std::string between_edits;
     bool changed = false;
     for (const Write& write : writes) {
-      if (staging.editor.edit(*write.op, row, staging.now)) {
+      if (staging.editor.edit(*write.op, row, families, staging.now)) {
         changed = true;
         row = staging.editor.after();
         if (row && writes.size() > 1) {
@@ -283,13 +306,18 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     if (const auto committed = commit(batch); !committed) {
       return committed.error();
     }
+    watch_expiry(id, spec.families);
     return std::make_shared<FileRows>(id);
   }
 
   Result<void> alter_rows(FileRows& rows, const TableSpec& spec) override {
     rocksdb::WriteBatch batch;
     batch.Put(table_key(spec.name), encode_table(rows.id, spec)).PermitUncheckedError();
-    return commit(batch);
+    auto committed = commit(batch);
+    if (committed) {
+      watch_expiry(rows.id, spec.families);
+    }
+    return committed;
   }
 
   Result<void> drop_rows(FileRows& rows, const TableSpec& spec) override {
@@ -309,6 +337,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
         return committed;
       }
     }
+    watch_expiry(rows.id, {});
     // Frees the space now. If this fails the table is still gone, and later compactions do it.
     rocksdb::CompactRangeOptions options;
     options.exclusive_manual_compaction = false;
@@ -319,6 +348,8 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     return {};
   }
 
+  Settings settings_;
+  std::shared_ptr<ExpiryFilters> filters_;
   Rocks::Ptr rocks_;
   rocksdb::ReadOptions read_options_;
   rocksdb::WriteOptions write_options_;
@@ -330,11 +361,12 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
 }  // namespace
 
 Result<std::shared_ptr<Store>> open_file_store(const Settings& settings) {
-  auto rocks = Rocks::open(settings.folder, settings.access);
+  auto filters = std::make_shared<ExpiryFilters>(settings.clock);
+  auto rocks = Rocks::open(settings.folder, settings.access, filters);
   if (!rocks) {
     return rocks.error();
   }
-  auto store = std::make_shared<FileStore>(std::move(*rocks), settings.sync);
+  auto store = std::make_shared<FileStore>(settings, std::move(filters), std::move(*rocks));
   if (const auto loaded = store->load_tables(); !loaded) {
     return loaded.error();
   }

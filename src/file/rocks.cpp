@@ -93,7 +93,8 @@ rocksdb::Options tuned_options() {
 
 }  // namespace
 
-Result<Rocks::Ptr> Rocks::open(const std::filesystem::path& path, Access access) {
+Result<Rocks::Ptr> Rocks::open(const std::filesystem::path& path, Access access,
+                               std::shared_ptr<rocksdb::CompactionFilterFactory> filters) {
   auto folder = Folder::open(path, access);
   if (!folder) {
     return folder.error();
@@ -109,6 +110,8 @@ Result<Rocks::Ptr> Rocks::open(const std::filesystem::path& path, Access access)
   } else {
     rocks->env_ = rocksdb::NewCompositeEnv(std::make_shared<ReaderAwareFiles>(name));
     options.env = rocks->env_.get();
+    options.compaction_filter_factory = std::move(filters);
+    options.periodic_compaction_seconds = 0;  // Until a table with a TTL is known.
     options.create_if_missing = folder->is_new();
     status = rocksdb::DB::Open(options, name, &db);
   }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <hbdao/embedded/stored_row.hpp>
-#include <hbdao/embedded/table_rules.hpp>
 #include <hbdao/store/store.hpp>
+#include <hbdao/store/table_rules.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -34,7 +34,8 @@ class EmbeddedStore : public Store {
   Task<Result<ScanBatch>> scan(Call& /*call*/, const Scan& scan) final { co_return scan_now(scan); }
 
   Task<Result<std::uint64_t>> count(Call& /*call*/, const Scan& scan) final {
-    co_return count_now(scan);
+    co_return Error(Errc::unsupported, "an embedded store counts only by scanning")
+        .with("table", scan.table);
   }
 
   Task<Result<std::vector<std::string>>> split_points(Call& /*call*/,
@@ -42,7 +43,7 @@ class EmbeddedStore : public Store {
     co_return describe(table, &TableSpec::splits);
   }
 
-  Task<Result<std::vector<std::string>>> families(Call& /*call*/, std::string_view table) final {
+  Task<Result<std::vector<FamilySpec>>> families(Call& /*call*/, std::string_view table) final {
     co_return describe(table, &TableSpec::families);
   }
 
@@ -51,7 +52,7 @@ class EmbeddedStore : public Store {
   }
 
   Task<Result<void>> add_family(Call& /*call*/, std::string_view table,
-                                std::string_view family) final {
+                                const FamilySpec& family) final {
     co_return add_family_now(table, family);
   }
 
@@ -64,6 +65,7 @@ class EmbeddedStore : public Store {
   struct Write {
     RowOp* op;
     Rows* rows;
+    std::span<const FamilySpec> families;
   };
 
   /// Makes a table known, or replaces its description.
@@ -74,6 +76,8 @@ class EmbeddedStore : public Store {
   }
 
  private:
+  /// Milliseconds since 1970.
+  [[nodiscard]] virtual std::int64_t now() const = 0;
   virtual Result<std::optional<StoredRow>> read_row(Rows& rows, const RowOp& op) = 0;
   /// Gives each write its outcome, atomically within its row.
   virtual void write_rows(std::span<const Write> writes) = 0;
@@ -114,9 +118,9 @@ class EmbeddedStore : public Store {
       if (auto allowed = check(table.get(), *op); !allowed) {
         op->error = allowed.error();
       } else if (const auto* get = std::get_if<Get>(&op->request)) {
-        read(*table->rows, *get, *op);
+        read(*table, *get, *op);
       } else {
-        writes.push_back({op, table->rows.get()});
+        writes.push_back({op, table->rows.get(), table->spec.families});
       }
     }
     if (!writes.empty()) {
@@ -131,54 +135,70 @@ class EmbeddedStore : public Store {
     if (table == nullptr) {
       return missing_table(op.table);
     }
-    return check_families(table->spec, op);
+    return check_each_family(
+        op, [table](std::string_view family) { return check_family(*table, family); });
   }
 
-  void read(Rows& rows, const Get& get, RowOp& op) {
-    auto stored = read_row(rows, op);
+  static Result<void> check_family(const Table& table, std::string_view name) {
+    const auto is_it = [name](const FamilySpec& known) {
+      return compare_names(known.name, name) == 0;
+    };
+    if (std::ranges::none_of(table.spec.families, is_it)) {
+      return missing_family(table.spec.name, name);
+    }
+    return {};
+  }
+
+  [[nodiscard]] Expiry expiry(const Table& table) const {
+    return has_ttl(table.spec.families) ? Expiry{table.spec.families, now()} : Expiry{};
+  }
+
+  void read(const Table& table, const Get& get, RowOp& op) {
+    auto stored = read_row(*table.rows, op);
     if (!stored) {
       op.error = stored.error();
-    } else if (auto& row = *stored; row && !unpack(*row, get.families, op.found)) {
+    } else if (auto& row = *stored; row && !unpack(*row, get.families, expiry(table), op.found)) {
       op.found = {};
       op.error = damaged_row(op.table, op.row);
     }
   }
 
-  /// Fills `batch`, and gives the part of the range that it leaves unread.
-  Result<std::optional<KeyRange>> fetch(const Scan& scan, StoredBatch& batch) {
-    const TablePtr table = find(scan.table);
-    if (!table) {
+  static Result<void> check(const Table* table, const Scan& scan) {
+    if (auto limits = check_limits(scan); !limits) {
+      return limits;
+    }
+    if (table == nullptr) {
       return missing_table(scan.table);
     }
-    auto done = check_families(table->spec, scan.families);
+    for (const std::string& family : scan.families) {
+      if (auto known = check_family(*table, family); !known) {
+        return known;
+      }
+    }
+    return {};
+  }
+
+  Result<ScanBatch> scan_now(const Scan& scan) {
+    const TablePtr table = find(scan.table);
+    StoredBatch stored(std::min(scan.max_rows, max_batch_rows));
+    auto done = check(table.get(), scan);
     if (done && !scan.range.empty()) {
-      done = scan_rows(*table->rows, scan, batch);
+      done = scan_rows(*table->rows, scan, stored);
     }
     if (!done) {
       return done.error();
     }
-    if (!batch.cut_short()) {
-      return std::optional<KeyRange>();
+    ScanBatch batch;
+    if (stored.cut_short()) {
+      std::string last(stored.rows().back().key);
+      batch.rest = scan.direction == Direction::forward
+                       ? KeyRange{std::move(last) + '\0', scan.range.end}
+                       : KeyRange{scan.range.begin, std::move(last)};
     }
-    std::string last(batch.rows().back().key);
-    return std::optional(scan.direction == Direction::forward
-                             ? KeyRange{std::move(last) + '\0', scan.range.end}
-                             : KeyRange{scan.range.begin, std::move(last)});
-  }
-
-  Result<ScanBatch> scan_now(const Scan& scan) {
-    if (scan.max_rows == 0) {
-      return Error(Errc::invalid_argument, "scan asks for no rows").with("table", scan.table);
-    }
-    StoredBatch stored(std::min(scan.max_rows, max_batch_rows));
-    auto rest = fetch(scan, stored);
-    if (!rest) {
-      return rest.error();
-    }
-    ScanBatch batch{{}, std::move(*rest)};
+    const Expiry too_old = expiry(*table);
     batch.rows.reserve(stored.rows().size());
     for (StoredRow& row : stored.rows()) {
-      if (!unpack(row, scan.families, batch.rows.emplace_back())) {
+      if (!unpack(row, scan.families, too_old, batch.rows.emplace_back())) {
         return damaged_row(scan.table, row.key);
       }
       if (batch.rows.back().cells.empty()) {
@@ -188,40 +208,8 @@ class EmbeddedStore : public Store {
     return batch;
   }
 
-  Result<std::uint64_t> count_now(const Scan& whole) {
-    if (whole.filter != nullptr) {
-      return Error(Errc::unsupported, "an embedded store cannot count with a filter")
-          .with("table", whole.table);
-    }
-    std::uint64_t total = 0;
-    Scan scan{.table = whole.table, .range = whole.range, .families = whole.families};
-    while (true) {
-      StoredBatch stored(max_batch_rows);
-      auto rest = fetch(scan, stored);
-      if (!rest) {
-        return rest.error();
-      }
-      for (const StoredRow& row : stored.rows()) {
-        RowReader reader(row.packed);
-        const PackedColumn* column = reader.next();
-        while (column != nullptr && !is_visible(*column, scan.families)) {
-          column = reader.next();
-        }
-        if (reader.damaged()) {
-          return damaged_row(scan.table, row.key);
-        }
-        total += column != nullptr ? 1 : 0;
-      }
-      auto& unread = *rest;
-      if (!unread) {
-        return total;
-      }
-      scan.range = std::move(*unread);
-    }
-  }
-
-  Result<std::vector<std::string>> describe(std::string_view name,
-                                            std::vector<std::string> TableSpec::*list) const {
+  template <class List>
+  Result<List> describe(std::string_view name, List TableSpec::*list) const {
     const TablePtr table = find(name);
     if (!table) {
       return missing_table(name);
@@ -246,17 +234,20 @@ class EmbeddedStore : public Store {
     return {};
   }
 
-  Result<void> add_family_now(std::string_view name, std::string_view family) {
+  Result<void> add_family_now(std::string_view name, const FamilySpec& family) {
+    if (auto allowed = check_family_spec(name, family); !allowed) {
+      return allowed;
+    }
     const std::lock_guard lock(admin_mutex_);
     const TablePtr table = find(name);
     if (!table) {
       return missing_table(name);
     }
-    if (check_family(table->spec, family)) {
+    if (check_family(*table, family.name)) {
       return {};
     }
     TableSpec wider = table->spec;
-    wider.families.emplace_back(family);
+    wider.families.push_back(family);
     auto spec = checked_spec(std::move(wider));
     if (!spec) {
       return spec.error();

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <hbdao/core/bytes.hpp>
+#include <hbdao/store/store.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -105,10 +109,33 @@ inline constexpr unsigned has_family = 1;
 inline constexpr unsigned has_value = 2;
 inline constexpr unsigned has_tombstone = 4;
 
+inline bool has_ttl(std::span<const FamilySpec> families) {
+  return std::ranges::any_of(families, [](const FamilySpec& f) { return f.ttl.count() != 0; });
+}
+
+/// Which of a table's cells are too old at one moment. By default, none.
+struct Expiry {
+  static constexpr std::int64_t any_timestamp = std::numeric_limits<std::int64_t>::min();
+
+  std::span<const FamilySpec> families{};
+  std::int64_t now = 0;
+
+  [[nodiscard]] std::int64_t oldest_alive(std::string_view name) const {
+    for (const FamilySpec& family : families) {
+      if (family.ttl.count() != 0 && compare_names(family.name, name) == 0) {
+        return now - std::chrono::milliseconds(family.ttl).count();
+      }
+    }
+    return any_timestamp;
+  }
+};
+
 /// Walks a packed row. No bytes stand for a missing row.
+/// It leaves out expired values, and expired tombstones, which could hide only expired puts.
 class RowReader {
  public:
-  explicit RowReader(std::optional<std::string_view> packed) : in_(packed.value_or("")) {
+  explicit RowReader(std::optional<std::string_view> packed, Expiry expiry = {})
+      : in_(packed.value_or("")), expiry_(expiry) {
     if (packed) {
       stamp_ = in_.fixed<std::int64_t>();
       columns_left_ = in_.fixed<std::uint32_t>();
@@ -120,7 +147,7 @@ class RowReader {
     }
   }
 
-  /// The timestamp of the row's last write; 0 for a missing row.
+  /// The latest timestamp that was written to the row; 0 for a missing row.
   [[nodiscard]] std::int64_t stamp() const { return stamp_; }
   [[nodiscard]] std::size_t columns_left() const { return columns_left_; }
   [[nodiscard]] bool damaged() const { return in_.failed(); }
@@ -137,8 +164,15 @@ class RowReader {
       column_.timestamp =
           static_cast<std::int64_t>(static_cast<std::uint64_t>(stamp_) - in_.varint());
       column_.value = in_.string();
+      if (column_.timestamp < oldest_alive_) {
+        column_.value.reset();
+      }
     }
-    column_.tombstone = (tag & has_tombstone) != 0 ? in_.fixed<std::int64_t>() : no_tombstone;
+    column_.tombstone = no_tombstone;
+    if ((tag & has_tombstone) != 0) {
+      const auto tombstone = in_.fixed<std::int64_t>();
+      column_.tombstone = tombstone < oldest_alive_ ? no_tombstone : tombstone;
+    }
     const bool known_tag = tag >= has_value && tag <= (has_family | has_value | has_tombstone);
     const bool trailing_bytes = --columns_left_ == 0 && in_.remaining() != 0;
     if (!in_order || !known_tag || trailing_bytes || in_.failed()) [[unlikely]] {
@@ -151,13 +185,14 @@ class RowReader {
 
  private:
   // Leaves room to count on from any stamp that is accepted.
-  static constexpr std::int64_t latest_stamp = std::int64_t{1} << 62U;
+  static constexpr std::int64_t latest_stamp = max_put_timestamp + max_put_timestamp / 2;
 
   /// False unless the name sorts after the previous column's.
   [[gnu::always_inline]] bool read_name(unsigned tag) {
     if ((tag & has_family) != 0) {
       const std::string_view previous = std::exchange(column_.family, in_.string());
       column_.qualifier = in_.string();
+      oldest_alive_ = expiry_.oldest_alive(column_.family);
       return compare_names(previous, column_.family) < 0;
     }
     const std::string_view previous = std::exchange(column_.qualifier, in_.string());
@@ -165,6 +200,8 @@ class RowReader {
   }
 
   ByteReader in_;
+  Expiry expiry_;
+  std::int64_t oldest_alive_ = Expiry::any_timestamp;
   std::int64_t stamp_ = 0;
   std::uint32_t columns_left_ = 0;
   PackedColumn column_;
@@ -210,6 +247,15 @@ class RowPacker {
     }
     size_ = static_cast<std::size_t>(out - buffer_.data());
     ++columns_;
+  }
+
+  /// Packs what `row` still shows, as `finish` gives it. Check `row` for damage afterwards.
+  std::optional<std::string_view> repack(RowReader& row) {
+    start(row.stamp());
+    while (const PackedColumn* column = row.next()) {
+      add(*column);
+    }
+    return finish();
   }
 
   /// The row, valid until the next `start`; none if it has no column.

@@ -8,8 +8,10 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -19,14 +21,18 @@ namespace hbdao {
 
 /// How an embedded store gives timestamps.
 enum class Stamping {
-  /// The clock's milliseconds, raised above the row's last write. A put is never hidden, and a
-  /// delete leaves nothing behind.
+  /// The clock's milliseconds, raised above every timestamp that was written to the row, so a
+  /// `store_time` put is never hidden. A delete leaves nothing behind. A row that is written more
+  /// than once a millisecond runs ahead of the clock, and its cells expire that much later.
   increasing,
   /// For tests: as HBase does. Tombstones stay for ever, and hide puts that are not newer.
   like_hbase,
 };
 
 namespace embedded {
+
+/// Gives milliseconds since 1970, not negative, to any thread.
+using Clock = std::function<std::int64_t()>;
 
 inline std::int64_t wall_clock() {
   return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
@@ -42,16 +48,26 @@ class RowEditor {
 
   /// Applies a mutation or increment to the packed row `before`, and gives `op` its outcome.
   /// True if `after()` is to replace the row. `before` must not view an earlier `after()`.
-  [[nodiscard]] bool edit(RowOp& op, std::optional<std::string_view> before, std::int64_t now) {
-    RowReader row(before);
+  [[nodiscard]] bool edit(RowOp& op, std::optional<std::string_view> before,
+                          std::span<const FamilySpec> families, std::int64_t now) {
+    RowReader row(before, {families, now});
     if (!like_hbase_ && !row.damaged()) {
       now = std::max(now, row.stamp() + 1);
     }
-    if (const auto* mutation = std::get_if<Mutation>(&op.request)) {
-      op.applied = mutate(op, *mutation, row, now);
-      return op.applied;
+    Times times{.put = now, .remove = now};
+    if (const Guard* guard = guard_of(op)) {
+      const auto tested = find(op, row, *guard);
+      if (!tested || !passes(*guard, tested->value.value_or(""))) {
+        return false;
+      }
+      if (like_hbase_ && tested->value) {
+        times.put = std::max(now, tested->timestamp);
+      }
     }
-    return increment(op, std::get<Increment>(op.request), row, now);
+    const auto* mutation = std::get_if<Mutation>(&op.request);
+    op.applied = mutation != nullptr ? merge(op, *mutation, row, times)
+                                     : increment(op, std::get<Increment>(op.request), row, now);
+    return op.applied;
   }
 
   /// The packed row, or none if nothing is left of it. Valid until the next `edit`.
@@ -77,19 +93,8 @@ class RowEditor {
     return PackedColumn{};
   }
 
-  bool mutate(RowOp& op, const Mutation& mutation, RowReader& row, std::int64_t now) {
-    std::int64_t put_time = now;
-    if (mutation.guard) {
-      const Guard& guard = *mutation.guard;
-      const auto tested = find(op, row, guard);
-      if (!tested || tested->value.value_or("") != guard.value) {
-        return false;
-      }
-      if (like_hbase_ && tested->value) {
-        put_time = std::max(now, tested->timestamp);
-      }
-    }
-    return merge(op, mutation, row, {.put = put_time, .remove = now});
+  static bool passes(const Guard& guard, std::string_view cell) {
+    return guard.test == Guard::Test::equal ? cell == guard.value : cell >= guard.value;
   }
 
   bool increment(RowOp& op, const Increment& request, RowReader& row, std::int64_t now) {
@@ -127,7 +132,13 @@ class RowEditor {
 
   bool merge(RowOp& op, const Mutation& mutation, RowReader& row, Times times) {
     sort(mutation);
-    packer_.start(std::max(times.put, row.stamp()));
+    std::int64_t stamp = std::max(times.put, row.stamp());
+    for (std::size_t i = 0; i < mutation.size(); ++i) {
+      if (const Change change = mutation[i]; change.timestamp != store_time && change.value) {
+        stamp = std::max(stamp, change.timestamp);
+      }
+    }
+    packer_.start(stamp);
     const PackedColumn* old = nullptr;
     const auto advance = [&] { old = row.next(); };
     advance();
@@ -163,11 +174,11 @@ class RowEditor {
 
   [[gnu::always_inline]] void apply(const Change& change, Times times, PackedColumn& column) const {
     if (change.value) {
-      const bool hidden =
-          times.put <= column.tombstone || (column.value && times.put < column.timestamp);
+      const std::int64_t at = change.timestamp == store_time ? times.put : change.timestamp;
+      const bool hidden = at <= column.tombstone || (column.value && at < column.timestamp);
       if (!hidden) {
         column.value = change.value;
-        column.timestamp = times.put;
+        column.timestamp = at;
       }
       return;
     }

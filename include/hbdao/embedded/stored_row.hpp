@@ -88,10 +88,10 @@ inline bool is_visible(const PackedColumn& column, std::span<const std::string> 
                                                         column.family) != families.end());
 }
 
-/// Views the row's cells in `families`, and takes over its storage. False if it is damaged.
+/// Views the row's live cells in `families`, and takes over its storage. False if it is damaged.
 [[nodiscard]] inline bool unpack(StoredRow& stored, std::span<const std::string> families,
-                                 Row& row) {
-  RowReader reader(stored.packed);
+                                 const Expiry& expiry, Row& row) {
+  RowReader reader(stored.packed, expiry);
   row.cells.resize(reader.columns_left());
   auto cell = row.cells.begin();
   while (const PackedColumn* column = reader.next()) {

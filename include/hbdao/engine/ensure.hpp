@@ -38,10 +38,10 @@ class Ensurer {
 
  private:
   /// Empty if the table is missing.
-  Task<Result<std::vector<std::string>>> families_of(std::string_view table) {
+  Task<Result<std::vector<FamilySpec>>> families_of(std::string_view table) {
     HBDAO_CO_LET(families, context_.store.families(call_, table));
     if (!families && families.error().code() == Errc::table_missing) {
-      co_return std::vector<std::string>();
+      co_return std::vector<FamilySpec>();
     }
     co_return families;
   }
@@ -84,11 +84,14 @@ class Ensurer {
     HBDAO_CO_CHECK(create_side_tables());
     created_table_ = !table_exists;
     if (!table_exists) {
-      HBDAO_CO_CHECK(create_if_missing({schema_.table, schema_.families, schema_.splits}));
+      const TableSpec spec{
+          schema_.table, {schema_.families.begin(), schema_.families.end()}, schema_.splits};
+      HBDAO_CO_CHECK(create_if_missing(spec));
       co_return false;
     }
-    for (const std::string& family : schema_.families) {
-      if (std::ranges::count(families, family) == 0) {
+    for (const std::string& name : schema_.families) {
+      if (std::ranges::count(families, name, &FamilySpec::name) == 0) {
+        const FamilySpec family(name);
         HBDAO_CO_CHECK(context_.store.add_family(call_, schema_.table, family));
       }
     }

@@ -13,6 +13,9 @@ namespace hbdao {
 /// As a timestamp: whatever the store's clock says when it applies the change.
 inline constexpr std::int64_t store_time = std::numeric_limits<std::int64_t>::max();
 
+/// The latest timestamp that a put may name. It leaves room for later writes to count on.
+inline constexpr std::int64_t max_put_timestamp = std::int64_t{1} << 62U;
+
 /// One change to one column. A delete covers every version up to and including its timestamp.
 struct Change {
   std::string_view family;
@@ -21,11 +24,17 @@ struct Change {
   std::int64_t timestamp = store_time;
 };
 
-/// Passes when the column holds exactly `value`. An empty `value` means missing or empty.
+/// A test of one column, made in the same atomic step as a write to its row.
 struct Guard {
+  enum class Test {
+    equal,     ///< The column holds exactly `value`. An empty `value` means missing or empty.
+    at_least,  ///< The cell is present and bytewise >= `value`, which must not be empty.
+  };
+
   std::string_view family;
   std::string_view qualifier;
   std::string value;
+  Test test = Test::equal;
 };
 
 /// Changes to distinct columns of one row, applied together or not at all.
@@ -40,8 +49,11 @@ class Mutation {
     values_.reserve(value_bytes);
   }
 
-  void put(std::string_view family, std::string_view qualifier, std::string_view value) {
-    entries_.push_back({family, qualifier, values_.size(), value.size(), store_time});
+  /// An explicit timestamp is kept exactly. The put replaces a cell that is no newer than it, and
+  /// otherwise succeeds but stays hidden. A mutation's `store_time` puts share one timestamp.
+  void put(std::string_view family, std::string_view qualifier, std::string_view value,
+           std::int64_t timestamp = store_time) {
+    entries_.push_back({family, qualifier, values_.size(), value.size(), timestamp});
     values_.append(value);
   }
 

@@ -24,6 +24,7 @@ struct Increment {
   std::string_view family;
   std::string_view qualifier;
   std::int64_t amount = 0;
+  std::optional<Guard> guard{};  ///< When set, nothing is stored unless it passes.
 };
 
 /// A request on one row, and the place for its outcome.
@@ -34,9 +35,18 @@ struct RowOp {
 
   std::optional<Error> error{};
   Row found{};             ///< After a `Get`.
-  bool applied = false;    ///< After a `Mutation`: false if its guard did not pass.
-  std::int64_t total = 0;  ///< After an `Increment`.
+  bool applied = false;    ///< After a write: false if its guard did not pass.
+  std::int64_t total = 0;  ///< After an `Increment` that was applied.
 };
+
+/// The guard of a mutation or increment; null if there is none.
+inline const Guard* guard_of(const RowOp& op) {
+  if (const auto* mutation = std::get_if<Mutation>(&op.request)) {
+    return mutation->guard ? &*mutation->guard : nullptr;
+  }
+  const auto* increment = std::get_if<Increment>(&op.request);
+  return increment != nullptr && increment->guard ? &*increment->guard : nullptr;
+}
 
 /// HBase allows 32,767 bytes, but a region lookup adds the table's name to the key.
 inline constexpr std::size_t max_row_key_bytes = 32'000;
@@ -61,27 +71,57 @@ inline Result<void> check_row_key(std::string_view table, std::string_view row) 
 /// Refuses what HBase would refuse obscurely, or along with its neighbours in a batch.
 /// Every store calls it before it applies or sends an operation.
 inline Result<void> check_limits(const RowOp& op) {
-  auto key = check_row_key(op.table, op.row);
-  const auto* mutation = std::get_if<Mutation>(&op.request);
-  if (!key || mutation == nullptr) {
+  if (auto key = check_row_key(op.table, op.row); !key) {
     return key;
   }
   const auto refuse = [&op](std::string_view why) {
     return Error(Errc::invalid_argument, why).with("table", op.table).with("row", op.row);
   };
+  const auto name = [](const auto& column) {
+    return std::string(column.family).append(":").append(column.qualifier);
+  };
+  const auto cell_bytes = [&op](const auto& column, std::size_t value_bytes) {
+    return value_bytes + op.row.size() + column.family.size() + column.qualifier.size() + 24;
+  };
+  const auto too_large = [&](const auto& column, std::size_t bytes) {
+    return refuse("cell is too large")
+        .with("column", name(column))
+        .with("bytes", bytes)
+        .with("limit", max_cell_bytes);
+  };
+  if (const Guard* guard = guard_of(op)) {
+    if (guard->test == Guard::Test::at_least && guard->value.empty()) {
+      return refuse("an at_least guard needs a value").with("column", name(*guard));
+    }
+    if (const auto bytes = cell_bytes(*guard, guard->value.size()); bytes > max_cell_bytes) {
+      return too_large(*guard, bytes);
+    }
+  }
+  if (const auto* increment = std::get_if<Increment>(&op.request)) {
+    const std::size_t bytes = cell_bytes(*increment, sizeof(increment->amount));
+    return bytes > max_cell_bytes ? too_large(*increment, bytes) : Result<void>();
+  }
+  const auto* mutation = std::get_if<Mutation>(&op.request);
+  if (mutation == nullptr) {
+    return {};
+  }
   if (mutation->empty()) {
     return refuse("mutation changes no column");
   }
   std::size_t total = 0;
   for (std::size_t i = 0; i < mutation->size(); ++i) {
     const Change change = (*mutation)[i];
-    const std::size_t bytes = change.value.value_or("").size() + op.row.size() +
-                              change.family.size() + change.qualifier.size() + 24;
+    const std::size_t bytes = cell_bytes(change, change.value.value_or("").size());
     if (bytes > max_cell_bytes) {
-      return refuse("cell is too large")
-          .with("column", std::string(change.family).append(":").append(change.qualifier))
-          .with("bytes", bytes)
-          .with("limit", max_cell_bytes);
+      return too_large(change, bytes);
+    }
+    if (change.timestamp < 0) {
+      return refuse("timestamp is negative").with("column", name(change));
+    }
+    if (change.value && change.timestamp != store_time && change.timestamp > max_put_timestamp) {
+      return refuse("timestamp is too late")
+          .with("column", name(change))
+          .with("limit", max_put_timestamp);
     }
     total += bytes;
   }

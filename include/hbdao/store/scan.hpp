@@ -1,8 +1,11 @@
 #pragma once
 
+#include <hbdao/core/result.hpp>
 #include <hbdao/store/filter.hpp>
 #include <hbdao/store/row.hpp>
+#include <hbdao/store/row_op.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -40,6 +43,21 @@ struct Scan {
   /// Drops rows that fail it, if the store is `remote`. Its columns must lie in `families`.
   const Filter* filter = nullptr;
 };
+
+/// Every store calls it before it starts a scan or a count.
+inline Result<void> check_limits(const Scan& scan) {
+  if (scan.max_rows == 0) {
+    return Error(Errc::invalid_argument, "scan asks for no rows").with("table", scan.table);
+  }
+  const std::size_t bytes = std::max(scan.range.begin.size(), scan.range.end.size());
+  if (bytes > max_row_key_bytes + 1) {
+    return Error(Errc::invalid_argument, "scan bound is too long")
+        .with("table", scan.table)
+        .with("bytes", bytes)
+        .with("limit", max_row_key_bytes + 1);
+  }
+  return {};
+}
 
 struct ScanBatch {
   /// Whole rows, in the scan's direction. May be fewer than `max_rows`: about 2 MiB at most,

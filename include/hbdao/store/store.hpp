@@ -6,18 +6,35 @@
 #include <hbdao/store/row_op.hpp>
 #include <hbdao/store/scan.hpp>
 
+#include <chrono>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace hbdao {
 
+/// A column family. Converts from its name.
+struct FamilySpec {
+  FamilySpec(std::string family, std::chrono::seconds time_to_live = {})
+      : name(std::move(family)), ttl(time_to_live) {}
+  FamilySpec(const char* family, std::chrono::seconds time_to_live = {})
+      : FamilySpec(std::string(family), time_to_live) {}
+
+  std::string name;
+  /// Once the store's clock is more than this past a cell's timestamp, no operation sees the cell.
+  /// So a timestamp that is ahead of the clock lengthens its life by as much. Zero means for ever.
+  std::chrono::seconds ttl{};
+
+  bool operator==(const FamilySpec&) const = default;
+};
+
 /// A table's shape. New families keep one version and have a row Bloom filter.
 struct TableSpec {
   std::string name;                   ///< `name`, or `namespace:name`.
-  std::vector<std::string> families;  ///< At least one.
+  std::vector<FamilySpec> families;   ///< At least one.
   std::vector<std::string> splits{};  ///< First keys of all regions but the first.
 };
 
@@ -47,23 +64,24 @@ class Store {
   virtual Task<Result<ScanBatch>> scan(Call& call, const Scan& scan) = 0;
 
   /// Counts the rows that `scan` would give over its whole range, without moving them.
-  /// `Errc::unsupported` if the store, or this table, cannot.
+  /// `Errc::unsupported` if this table cannot, and from a store that is not `remote`.
   virtual Task<Result<std::uint64_t>> count(Call& call, const Scan& scan) = 0;
 
   /// Sorted keys at which parallel work on the table is best divided. Perhaps out of date.
   virtual Task<Result<std::vector<std::string>>> split_points(Call& call,
                                                               std::string_view table) = 0;
 
-  /// The table's sorted families, once it is usable; or `Errc::table_missing`. Never cached.
-  virtual Task<Result<std::vector<std::string>>> families(Call& call, std::string_view table) = 0;
+  /// The table's families, sorted by name, once it is usable; or `Errc::table_missing`.
+  /// Never cached.
+  virtual Task<Result<std::vector<FamilySpec>>> families(Call& call, std::string_view table) = 0;
 
   /// Creates the namespace too, if it is missing. Returns, with success or `Errc::table_exists`,
   /// once the table is usable. Splits must be sorted, distinct and not empty.
   virtual Task<Result<void>> create_table(Call& call, const TableSpec& table) = 0;
 
-  /// Succeeds if the family is there already.
+  /// Succeeds if a family of that name is there already, and leaves its TTL as it is.
   virtual Task<Result<void>> add_family(Call& call, std::string_view table,
-                                        std::string_view family) = 0;
+                                        const FamilySpec& family) = 0;
 
   /// Destroys the table and its rows.
   virtual Task<Result<void>> drop_table(Call& call, std::string_view table) = 0;

@@ -31,14 +31,14 @@ class StoreWrapper : public Store {
   Task<Result<std::vector<std::string>>> split_points(Call& call, std::string_view table) override {
     return inner_->split_points(call, table);
   }
-  Task<Result<std::vector<std::string>>> families(Call& call, std::string_view table) override {
+  Task<Result<std::vector<FamilySpec>>> families(Call& call, std::string_view table) override {
     return inner_->families(call, table);
   }
   Task<Result<void>> create_table(Call& call, const TableSpec& table) override {
     return inner_->create_table(call, table);
   }
   Task<Result<void>> add_family(Call& call, std::string_view table,
-                                std::string_view family) override {
+                                const FamilySpec& family) override {
     return inner_->add_family(call, table, family);
   }
   Task<Result<void>> drop_table(Call& call, std::string_view table) override {

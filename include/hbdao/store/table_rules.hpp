@@ -1,19 +1,20 @@
 #pragma once
 
 #include <hbdao/core/result.hpp>
-#include <hbdao/embedded/packed_row.hpp>
 #include <hbdao/store/store.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
-#include <span>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <variant>
 
-// What HBase refuses, so that a program tested on an embedded store also runs on a cluster.
-namespace hbdao::embedded {
+// Every store refuses what HBase does, so that a program tested on one also runs on a cluster.
+namespace hbdao {
 
 /// `default:name` is another spelling of `name`.
 inline std::string_view canonical_name(std::string_view table) {
@@ -56,6 +57,20 @@ inline Result<void> check_family_name(std::string_view table, std::string_view f
   return {};
 }
 
+/// HBase keeps a TTL in 32 bits, and takes the largest number for "for ever".
+inline constexpr std::chrono::seconds max_ttl{std::numeric_limits<std::int32_t>::max() - 1};
+
+inline Result<void> check_family_spec(std::string_view table, const FamilySpec& family) {
+  if (family.ttl.count() < 0 || family.ttl > max_ttl) {
+    return Error(Errc::invalid_argument, "time to live is out of range")
+        .with("table", table)
+        .with("family", family.name)
+        .with("seconds", family.ttl.count())
+        .with("limit", max_ttl.count());
+  }
+  return check_family_name(table, family.name);
+}
+
 /// The table as it is kept: under its canonical name, with sorted, distinct families.
 inline Result<TableSpec> checked_spec(TableSpec table) {
   if (auto name = check_table_name(table.name); !name) {
@@ -64,9 +79,9 @@ inline Result<TableSpec> checked_spec(TableSpec table) {
   if (table.families.empty()) {
     return Error(Errc::invalid_argument, "table has no family").with("table", table.name);
   }
-  for (const std::string& family : table.families) {
-    if (auto name = check_family_name(table.name, family); !name) {
-      return name.error();
+  for (const FamilySpec& family : table.families) {
+    if (auto allowed = check_family_spec(table.name, family); !allowed) {
+      return allowed.error();
     }
   }
   const auto& splits = table.splits;
@@ -75,10 +90,21 @@ inline Result<TableSpec> checked_spec(TableSpec table) {
     return Error(Errc::invalid_argument, "split keys must be sorted, distinct and not empty")
         .with("table", table.name);
   }
-  table.name = std::string(canonical_name(table.name));
+  for (const std::string& split : splits) {
+    if (auto allowed = check_row_key(table.name, split); !allowed) {
+      return allowed.error();
+    }
+  }
   auto& families = table.families;
-  std::sort(families.begin(), families.end());
+  std::ranges::sort(families, {}, &FamilySpec::name);
   families.erase(std::unique(families.begin(), families.end()), families.end());
+  const auto twice = std::ranges::adjacent_find(families, {}, &FamilySpec::name);
+  if (twice != families.end()) {
+    return Error(Errc::invalid_argument, "family has two different times to live")
+        .with("table", table.name)
+        .with("family", twice->name);
+  }
+  table.name = std::string(canonical_name(table.name));
   return table;
 }
 
@@ -86,40 +112,37 @@ inline Error missing_table(std::string_view table) {
   return Error(Errc::table_missing, "table does not exist").with("table", table);
 }
 
-inline Result<void> check_family(const TableSpec& table, std::string_view family) {
-  if (std::find(table.families.begin(), table.families.end(), family) == table.families.end()) {
-    return Error(Errc::family_missing, "table has no such family")
-        .with("table", table.name)
-        .with("family", family);
-  }
-  return {};
+inline Error missing_family(std::string_view table, std::string_view family) {
+  return Error(Errc::family_missing, "table has no such family")
+      .with("table", table)
+      .with("family", family);
 }
 
-inline Result<void> check_families(const TableSpec& table, std::span<const std::string> families) {
-  for (const std::string& family : families) {
-    if (auto known = check_family(table, family); !known) {
-      return known;
-    }
+/// The first error that `check` gives for a family that `op` names.
+template <class Check>
+Result<void> check_each_family(const RowOp& op, const Check& check) {
+  Result<void> result;
+  const auto refuses = [&](std::string_view family) { return !(result = check(family)); };
+  if (const Guard* guard = guard_of(op); guard != nullptr && refuses(guard->family)) {
+    return result;
   }
-  return {};
-}
-
-inline Result<void> check_families(const TableSpec& table, const RowOp& op) {
   if (const auto* get = std::get_if<Get>(&op.request)) {
-    return check_families(table, get->families);
+    return std::ranges::any_of(get->families, refuses) ? result : Result<void>();
   }
   if (const auto* increment = std::get_if<Increment>(&op.request)) {
-    return check_family(table, increment->family);
+    return check(increment->family);
   }
   const auto& mutation = std::get<Mutation>(op.request);
+  std::string_view last;
   for (std::size_t i = 0; i < mutation.size(); ++i) {
-    if (i == 0 || compare_names(mutation[i].family, mutation[i - 1].family) != 0) {
-      if (auto known = check_family(table, mutation[i].family); !known) {
-        return known;
-      }
+    const std::string_view family = mutation[i].family;
+    const bool repeated = i > 0 && family.data() == last.data() && family.size() == last.size();
+    if (!repeated && refuses(family)) {
+      break;
     }
+    last = family;
   }
-  return mutation.guard ? check_family(table, mutation.guard->family) : Result<void>{};
+  return result;
 }
 
-}  // namespace hbdao::embedded
+}  // namespace hbdao
