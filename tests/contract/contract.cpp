@@ -88,6 +88,15 @@ std::string StoreContract::own_key(std::string_view first) {
 
 StoreTraits StoreContract::traits() { return subjects->get(GetParam()).store->traits(); }
 
+void StoreContract::expect_count(const StoreClient& client, const Selection& selection,
+                                 std::size_t rows) {
+  if (traits().remote) {
+    EXPECT_EQ(client.count(selection).value(), rows);
+  } else {
+    EXPECT_THAT(client.count(selection), FailsWith(Errc::unsupported, client.table));
+  }
+}
+
 void StoreContract::outlast_deletes() {
   if (traits().coarse_timestamps) {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));

@@ -5,11 +5,15 @@
 
 #include <gtest/gtest.h>
 
+#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
 
 namespace hbdao::test {
+
+inline constexpr std::int64_t hour = 3'600'000;
 
 /// What every store must do, because a real HBase does. The parameter names the store.
 class StoreContract : public testing::TestWithParam<const char*> {
@@ -28,6 +32,9 @@ class StoreContract : public testing::TestWithParam<const char*> {
   static std::string own_key(std::string_view first = "k");
 
   static StoreTraits traits();
+
+  /// Only a remote store counts.
+  static void expect_count(const StoreClient& client, const Selection& selection, std::size_t rows);
 
   /// Lets a millisecond pass, so that the last delete cannot hide the next put.
   static void outlast_deletes();

@@ -67,7 +67,7 @@ void expect_rows(const StoreClient& client, const Filter& filter, std::string_vi
   if (remote) {
     EXPECT_EQ(client.count(scan).value(), passing.size());
   } else {
-    EXPECT_THAT(client.count(scan), FailsWith(Errc::unsupported, "filter"));
+    EXPECT_THAT(client.count(scan), FailsWith(Errc::unsupported, client.table));
   }
   scan.direction = Direction::backward;
   scan.max_rows = 2;

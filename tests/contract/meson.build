@@ -2,9 +2,11 @@ contract_test = executable(
   'contract_test',
   'contract.cpp',
   'filter_test.cpp',
+  'guard_test.cpp',
   'row_test.cpp',
   'scan_test.cpp',
   'table_test.cpp',
+  'time_test.cpp',
   dependencies: test_dep,
 )
 foreach store : ['memory', 'memory_like_hbase', 'file', 'hbase']

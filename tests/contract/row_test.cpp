@@ -10,14 +10,6 @@ using namespace std::string_literals;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-constexpr std::int64_t hour = 3'600'000;
-
-std::string counter(std::int64_t value) {
-  std::string bytes;
-  append_big_endian(bytes, value);
-  return bytes;
-}
-
 TEST_P(StoreContract, MissingRowHasNoCells) {
   EXPECT_THAT(scratch_table().get(own_key()).cells, IsEmpty());
 }
@@ -216,7 +208,7 @@ TEST_P(StoreContract, RowWithoutCellsDoesNotExistAndCanComeBack) {
     ASSERT_THAT(client.keys(only), IsEmpty());
     outlast_deletes();
   }
-  EXPECT_EQ(client.count(only).value(), 0U);
+  expect_count(client, only, 0U);
 }
 
 TEST_P(StoreContract, DeleteHidesLaterWritesOnlyWithCoarseTimestamps) {
@@ -318,7 +310,7 @@ TEST_P(StoreContract, EachOperationOfABatchHasItsOwnOutcome) {
   using enum Errc;
   EXPECT_THAT(codes, ElementsAre(none, family_missing, none, table_missing, none, bad_cell, none,
                                  invalid_argument, none, invalid_argument, none, none, none));
-  EXPECT_EQ(applied, "y-------y-yy-");
+  EXPECT_EQ(applied, "y-----y-y-yy-");
   EXPECT_EQ(values_of(ops[2].found), (Values{{"a:x", keys[2]}}));
   EXPECT_EQ(ops[6].total, 7);
   EXPECT_EQ(values_of(ops[12].found), (Values{{"a:x", keys[9]}}));

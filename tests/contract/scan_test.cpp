@@ -118,8 +118,8 @@ TEST_P(StoreContract, ScanOfFamiliesSkipsRowsWithNothingInThem) {
     }
     EXPECT_THAT(client.keys({.direction = direction, .families = unused}), IsEmpty());
   }
-  EXPECT_EQ(client.count({.families = b}).value(), thirds.size());
-  EXPECT_EQ(client.count({.families = unused}).value(), 0U);
+  expect_count(client, {.families = b}, thirds.size());
+  expect_count(client, {.families = unused}, 0U);
 }
 
 TEST_P(StoreContract, ScanOfAnUnknownFamilyFails) {
@@ -127,7 +127,9 @@ TEST_P(StoreContract, ScanOfAnUnknownFamilyFails) {
   const Keys families{"a", "nope"};
   const Scan scan{.table = client.table, .families = families};
   EXPECT_THAT(client.call(&Store::scan, scan), FailsWith(Errc::family_missing, "nope"));
-  EXPECT_THAT(client.call(&Store::count, scan), FailsWith(Errc::family_missing, "nope"));
+  if (traits().remote) {
+    EXPECT_THAT(client.call(&Store::count, scan), FailsWith(Errc::family_missing, "nope"));
+  }
 }
 
 TEST_P(StoreContract, ScanOfColumnsBringsThemAndKeepsRowsThatLackThem) {
@@ -154,7 +156,7 @@ TEST_P(StoreContract, ScanOfColumnsBringsThemAndKeepsRowsThatLackThem) {
         }
       }
     }
-    EXPECT_EQ(client.count({.columns = columns}).value(), sorted_keys.size());
+    expect_count(client, {.columns = columns}, sorted_keys.size());
   }
 }
 
@@ -162,8 +164,8 @@ TEST_P(StoreContract, CountCoversTheWholeRangeWhateverTheDirectionAndMaxRows) {
   const auto client = shared_table("regions", fill_regions);
   for (const KeyRange& range : ranges_between({"", "a", "d", "i", "m\0"s, "\xFF\0"s})) {
     for (const Direction direction : directions) {
-      EXPECT_EQ(client.count({.range = range, .direction = direction, .max_rows = 1}).value(),
-                expected_keys(sorted_keys, range, direction).size())
+      expect_count(client, {.range = range, .direction = direction, .max_rows = 1},
+                   expected_keys(sorted_keys, range, direction).size())
           << describe(range);
     }
   }
@@ -222,7 +224,7 @@ TEST_P(StoreContract, ScanAndCountGoThroughManyRows) {
     EXPECT_TRUE(client.keys({.range = range, .direction = direction}) ==
                 expected_keys(keys, range, direction));
   }
-  EXPECT_EQ(client.count({.range = range}).value(), keys.size());
+  expect_count(client, {.range = range}, keys.size());
 }
 
 TEST_P(StoreContract, BatchesStayNearTwoMebibytesButRowsStayWhole) {
@@ -250,6 +252,18 @@ TEST_P(StoreContract, BatchesStayNearTwoMebibytesButRowsStayWhole) {
     const Scan small_rows{client.table, {keys[0], keys[12]}, direction};
     EXPECT_LE(client.call(&Store::scan, small_rows).value().rows.size(), 5U);
   }
+}
+
+TEST_P(StoreContract, ScanAsksForARowAtLeastWithinBoundsOfLimitedLength) {
+  const auto client = scratch_table();
+  const auto invalid = [&client](const Scan& scan, const char* text) {
+    EXPECT_THAT(client.call(&Store::scan, scan), FailsWith(Errc::invalid_argument, text));
+  };
+  const std::string longest(max_row_key_bytes + 1, '\xFF');
+  EXPECT_THAT(client.keys({.range = {longest}}), IsEmpty());
+  invalid({client.table, {longest + "x", ""}}, "too long");
+  invalid({client.table, {"", longest + "x"}}, "too long");
+  invalid({.table = client.table, .max_rows = 0}, "no rows");
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hbdao/core/bytes.hpp>
 #include <hbdao/store/store.hpp>
 
 #include <chrono>
@@ -8,12 +9,21 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <ostream>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+namespace hbdao {
+
+inline void PrintTo(const FamilySpec& family, std::ostream* out) {
+  *out << family.name << " with a TTL of " << family.ttl.count() << " s";
+}
+
+}  // namespace hbdao
 
 namespace hbdao::test {
 
@@ -37,11 +47,17 @@ inline Keys keys_of(const std::vector<Row>& rows) {
   return keys;
 }
 
+inline std::string counter(std::int64_t value) {
+  std::string bytes;
+  append_big_endian(bytes, value);
+  return bytes;
+}
+
 inline Mutation changing(std::initializer_list<Change> changes) {
   Mutation mutation;
   for (const Change& change : changes) {
     if (change.value) {
-      mutation.put(change.family, change.qualifier, *change.value);
+      mutation.put(change.family, change.qualifier, *change.value, change.timestamp);
     } else {
       mutation.remove(change.family, change.qualifier, change.timestamp);
     }
@@ -93,7 +109,7 @@ struct StoreClient {
     return home.run(((*store).*method)(call, arguments...));
   }
 
-  [[nodiscard]] Result<void> create(Keys families, Keys splits = {}) const {
+  [[nodiscard]] Result<void> create(std::vector<FamilySpec> families, Keys splits = {}) const {
     return call(&Store::create_table, TableSpec{table, std::move(families), std::move(splits)});
   }
 

@@ -20,7 +20,9 @@ void expect_missing(const StoreClient& client) {
   EXPECT_THAT(client.attempt("r", Increment{"a", "n", 1}), missing);
   EXPECT_THAT(client.call(&Store::scan, Scan{.table = table}), missing);
   EXPECT_THAT(client.call(&Store::scan, Scan{table, {}, Direction::backward}), missing);
-  EXPECT_THAT(client.count(), missing);
+  if (client.store->traits().remote) {
+    EXPECT_THAT(client.count(), missing);
+  }
   EXPECT_THAT(client.call(&Store::split_points, table), missing);
   EXPECT_THAT(client.call(&Store::families, table), missing);
   EXPECT_THAT(client.call(&Store::add_family, table, "a"), missing);
@@ -42,7 +44,7 @@ TEST_P(StoreContract, NewTableIsEmptyAndUsableAndCannotBeCreatedAgain) {
   client.create({"b", "a", "B"}).value();
   EXPECT_THAT(client.keys(), IsEmpty());
   EXPECT_THAT(client.keys({.direction = Direction::backward}), IsEmpty());
-  EXPECT_EQ(client.count().value(), 0U);
+  expect_count(client, {}, 0U);
   EXPECT_THAT(client.call(&Store::split_points, client.table).value(), IsEmpty());
   client.write("r", {{"B", "x", "1"}});
   EXPECT_THAT(client.create({"c"}), FailsWith(Errc::table_exists, client.table));
@@ -55,7 +57,8 @@ TEST_P(StoreContract, TableNeedsAFamilyLegalNamesAndSortedDistinctSplits) {
   const auto client = unused_table();
   const auto invalid = FailsWith(Errc::invalid_argument, "");
   EXPECT_THAT(client.create({}), invalid);
-  for (const Keys& splits : {Keys{"b", "a"}, Keys{"a", "a"}, Keys{"", "a"}}) {
+  for (const Keys& splits : {Keys{"b", "a"}, Keys{"a", "a"}, Keys{"", "a"},
+                             Keys{std::string(max_row_key_bytes + 1, 'k')}}) {
     EXPECT_THAT(client.create({"a"}, splits), invalid);
   }
   for (const auto* family : {"", "a:b", ".a", "a/b"}) {
@@ -109,7 +112,7 @@ TEST_P(StoreContract, NamespacesAreCreatedAsNeededAndKeepTablesApart) {
   in_threads(2, [&](int i) { (i == 0 ? client : sibling).create({"a"}, {"m"}).value(); });
   client.write("r", {{"a", "x", "1"}});
   EXPECT_THAT(client.keys({.direction = Direction::backward}), ElementsAre("r"));
-  EXPECT_EQ(client.count().value(), 1U);
+  expect_count(client, {}, 1U);
   EXPECT_THAT(sibling.keys(), IsEmpty());
   expect_missing({client.store, client.table.substr(name_space.size() + 1)});
 }

@@ -1,5 +1,6 @@
 embedded_test = executable(
   'embedded_test',
+  'expiry_test.cpp',
   'model_test.cpp',
   'packed_row_test.cpp',
   'stamping_test.cpp',

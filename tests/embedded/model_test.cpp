@@ -1,12 +1,14 @@
 #include <hbdao/embedded/memory_store.hpp>
 
 #include "contract/store_client.hpp"
-#include "file/open.hpp"
+#include "file/file_store.hpp"
 #include "support/environment.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <random>
 #include <tuple>
 
@@ -22,14 +24,17 @@ class Model {
   };
   using Visible = std::map<ColumnName, Version>;
 
-  explicit Model(Stamping stamping) : like_hbase_(stamping == Stamping::like_hbase) {}
+  /// Only the family `ab` expires, and only if `ttl` is not zero.
+  Model(Stamping stamping, std::int64_t ttl)
+      : like_hbase_(stamping == Stamping::like_hbase), ttl_(ttl) {}
 
-  Visible row(const std::string& key) {
+  Visible row(const std::string& key, std::int64_t now) {
     Visible visible;
     for (const auto& [name, history] : rows_[key]) {
       for (const Version& put : history.puts) {
         const bool newest = !visible.contains(name) || put.timestamp >= visible[name].timestamp;
-        if (newest && put.timestamp > history.deleted_up_to) {
+        const bool expired = ttl_ != 0 && name.family == "ab" && now - put.timestamp > ttl_;
+        if (newest && !expired && put.timestamp > history.deleted_up_to) {
           visible[name] = put;
         }
       }
@@ -39,9 +44,18 @@ class Model {
 
   void write(RowOp& op, std::int64_t now) {
     const std::string key(op.row);
-    Visible before = row(key);
+    Visible before = row(key, now);
     if (!like_hbase_ && !before.empty()) {
-      now = std::max(now, last_write_[key] + 1);
+      now = std::max(now, latest_[key] + 1);
+    }
+    Version tested{};
+    if (const Guard* guard = guard_of(op)) {
+      const auto cell = before.find(name_of(*guard));
+      tested = cell != before.end() ? cell->second : tested;
+      const bool greater = guard->test == Guard::Test::at_least && tested.value > guard->value;
+      if (tested.value != guard->value && !greater) {
+        return;
+      }
     }
     if (const auto* increment = std::get_if<Increment>(&op.request)) {
       const auto old = before.find(name_of(*increment));
@@ -56,13 +70,15 @@ class Model {
       }
       std::string value;
       append_big_endian(value, op.total);
+      op.applied = true;
+      latest_[key] = now;
       change(key, {increment->family, increment->qualifier, value}, now);
       return;
     }
     const auto& mutation = std::get<Mutation>(op.request);
-    const Version tested = mutation.guard ? before[name_of(*mutation.guard)] : Version{};
-    op.applied = !mutation.guard || tested.value == mutation.guard->value;
-    for (std::size_t i = 0; op.applied && i < mutation.size(); ++i) {
+    op.applied = true;
+    latest_[key] = now;
+    for (std::size_t i = 0; i < mutation.size(); ++i) {
       change(key, mutation[i], mutation[i].value ? std::max(now, tested.timestamp) : now);
     }
   }
@@ -78,21 +94,22 @@ class Model {
   }
 
   void change(const std::string& key, const Change& change, std::int64_t now) {
-    last_write_[key] = now;
     History& history = rows_[key][name_of(change)];
-    const std::int64_t up_to = change.timestamp == store_time ? now : change.timestamp;
+    const std::int64_t at = change.timestamp == store_time ? now : change.timestamp;
     if (change.value) {
-      history.puts.push_back({std::string(*change.value), now});
+      history.puts.push_back({std::string(*change.value), at});
+      latest_[key] = std::max(latest_[key], at);
     } else if (like_hbase_) {
-      history.deleted_up_to = std::max(history.deleted_up_to, up_to);
+      history.deleted_up_to = std::max(history.deleted_up_to, at);
     } else {
-      std::erase_if(history.puts, [&](const Version& put) { return put.timestamp <= up_to; });
+      std::erase_if(history.puts, [&](const Version& put) { return put.timestamp <= at; });
     }
   }
 
   bool like_hbase_;
+  std::int64_t ttl_;
   std::map<std::string, std::map<ColumnName, History>> rows_;
-  std::map<std::string, std::int64_t> last_write_;
+  std::map<std::string, std::int64_t> latest_;
 };
 
 const Keys families{"a", "ab", "b"};
@@ -102,21 +119,25 @@ const Keys values{"", "v", std::string(8, '\0'), std::string(200, 'w')};
 /// Makes the same random calls on a store and on the model.
 class Comparison {
  public:
-  enum class Clock { ours, wall };
-
-  Comparison(unsigned seed, Stamping stamping, Clock clock)
-      : random_(seed), model_(stamping), our_clock_(clock == Clock::ours) {
+  /// Odd seeds have a family that expires. Even ones have a clock that sometimes steps back.
+  Comparison(unsigned seed, Stamping stamping)
+      : random_(seed), ttl_(seed % 2), model_(stamping, ttl_.count() * 1000) {
     for (int i = 0; i < 40; ++i) {
       keys_.push_back(std::string(1, "\0k\xFF"[i % 3]) + std::string(i / 3, '\0'));
     }
     std::sort(keys_.begin(), keys_.end());
   }
 
-  [[nodiscard]] std::int64_t now() const { return now_; }
+  [[nodiscard]] embedded::Clock clock() const {
+    return [this] { return now_.load(); };
+  }
+
+  void create(const StoreClient& client) const { client.create({"a", {"ab", ttl_}, "b"}).value(); }
 
   void run(const StoreClient& client, int steps) {
     for (int step = 0; step < steps && !testing::Test::HasFailure(); ++step) {
-      now_ += static_cast<std::int64_t>(below(6)) - 1;
+      const bool leap = below(10) == 0;
+      now_ += ttl_.count() == 0 ? between(-1, 4) : between(0, leap ? 700 : 4);
       compare_writes(client);
       const std::string& key = pick(keys_);
       const Keys some(families.begin() + static_cast<int>(below(4)), families.end());
@@ -131,26 +152,42 @@ class Comparison {
   std::size_t below(std::size_t limit) { return random_() % limit; }
   const std::string& pick(const Keys& choices) { return choices[below(choices.size())]; }
 
+  std::int64_t between(std::int64_t low, std::int64_t high) {
+    return low + static_cast<std::int64_t>(below(static_cast<std::size_t>(high - low + 1)));
+  }
+
+  std::optional<Guard> random_guard() {
+    if (below(3) != 0) {
+      return std::nullopt;
+    }
+    Guard guard{pick(families), pick(qualifiers), pick(values)};
+    if (!guard.value.empty() && below(2) == 0) {
+      guard.test = Guard::Test::at_least;
+    }
+    return guard;
+  }
+
+  /// Near the clock, or near the edge of expiry.
+  std::int64_t random_timestamp() { return now_ + between(-30, 9) - (below(4) == 0 ? 990 : 0); }
+
   StoreClient::Request random_write() {
     if (below(5) == 0) {
-      return Increment{pick(families), pick(qualifiers), static_cast<std::int64_t>(below(9)) - 4};
+      return Increment{pick(families), pick(qualifiers), between(-4, 4), random_guard()};
     }
     Mutation mutation;
-    if (below(3) == 0) {
-      mutation.guard = Guard{pick(families), pick(qualifiers), pick(values)};
-    }
+    mutation.guard = random_guard();
     const bool erase_row = below(8) == 0;
     for (std::size_t i = 0, changes = erase_row ? 9 : 1 + below(4); i < changes; ++i) {
       const std::size_t column = erase_row ? i : below(9);
       const std::string& family = families[column / 3];
       const std::string& qualifier = qualifiers[column % 3];
       if (!erase_row && below(3) != 0) {
-        mutation.put(family, qualifier, pick(values));
+        const std::int64_t timestamp = below(4) == 0 ? random_timestamp() : store_time;
+        mutation.put(family, qualifier, pick(values), timestamp);
       } else if (erase_row || below(2) == 0) {
         mutation.remove(family, qualifier, store_time);
       } else {
-        const std::int64_t near = now_ + static_cast<std::int64_t>(below(40)) - 30;
-        mutation.remove(family, qualifier, our_clock_ ? near : 0);
+        mutation.remove(family, qualifier, random_timestamp());
       }
     }
     return mutation;
@@ -192,43 +229,41 @@ class Comparison {
       found.emplace_back(row.key, cells_of(row));
     }
     EXPECT_EQ(found, expected);
-    EXPECT_EQ(client.count(selection).value(), expected.size());
   }
 
-  [[nodiscard]] Cells cells_of(const Row& row) const {
+  static Cells cells_of(const Row& row) {
     Cells cells;
     for (const Cell& cell : row.cells) {
-      cells.emplace_back(cell.family, cell.qualifier, cell.value, our_clock_ ? cell.timestamp : 0);
+      cells.emplace_back(cell.family, cell.qualifier, cell.value, cell.timestamp);
     }
     return cells;
   }
 
   Cells expected_cells(const std::string& key, const Keys& some) {
     Cells cells;
-    for (const auto& [name, version] : model_.row(key)) {
+    for (const auto& [name, version] : model_.row(key, now_)) {
       if (some.empty() || std::count(some.begin(), some.end(), name.family) != 0) {
-        cells.emplace_back(name.family, name.qualifier, version.value,
-                           our_clock_ ? version.timestamp : 0);
+        cells.emplace_back(name.family, name.qualifier, version.value, version.timestamp);
       }
     }
     return cells;
   }
 
   std::mt19937 random_;
+  std::chrono::seconds ttl_;
   Model model_;
-  bool our_clock_;
   Keys keys_;
-  std::int64_t now_ = 10'000;
+  std::atomic<std::int64_t> now_ = 10'000;
 };
 
 TEST(EmbeddedModel, MemoryStoreAgreesInBothStampings) {
   for (const Stamping stamping : {Stamping::increasing, Stamping::like_hbase}) {
     for (unsigned seed = 1; seed <= 10; ++seed) {
       SCOPED_TRACE("seed " + std::to_string(seed));
-      Comparison comparison(seed, stamping, Comparison::Clock::ours);
-      const MemoryStore::Settings settings{stamping, [&] { return comparison.now(); }};
+      Comparison comparison(seed, stamping);
+      const MemoryStore::Settings settings{stamping, comparison.clock()};
       const StoreClient client{std::make_shared<MemoryStore>(settings), "t"};
-      client.create(families).value();
+      comparison.create(client);
       comparison.run(client, 300);
     }
   }
@@ -238,11 +273,11 @@ TEST(EmbeddedModel, FileStoreAgreesAcrossReopening) {
   for (unsigned seed = 1; seed <= 5; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     const TempFolder folder;
-    const Url url{"file", "", folder.path(), {}};
-    StoreClient{file::open_store(url).value(), "t"}.create(families).value();
-    Comparison comparison(seed, Stamping::increasing, Comparison::Clock::wall);
+    Comparison comparison(seed, Stamping::increasing);
+    const file::Settings settings{.folder = folder.path(), .clock = comparison.clock()};
+    comparison.create({file::open_file_store(settings).value(), "t"});
     for (int opening = 0; opening < 6; ++opening) {
-      comparison.run({file::open_store(url).value(), "t"}, 60);
+      comparison.run({file::open_file_store(settings).value(), "t"}, 60);
     }
   }
 }

@@ -50,7 +50,6 @@ TEST_F(HBaseStamps, ADeleteHidesPutsUntilTheClockPassesIt) {
   client.write("r", {{"f", "a", "hidden"}});
   EXPECT_THAT(client.values("r"), IsEmpty());
   EXPECT_THAT(client.keys(), IsEmpty());
-  EXPECT_EQ(client.count().value(), 0U);
   now = 1001;
   EXPECT_THAT(client.values("r"), IsEmpty());
   client.write("r", {{"f", "a", "seen"}});

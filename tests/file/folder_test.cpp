@@ -1,3 +1,6 @@
+#include <hbdao/store/table_rules.hpp>
+
+#include "file/file_store.hpp"
 #include "file/ring.hpp"
 #include "support/environment.hpp"
 #include "support/results.hpp"
@@ -6,6 +9,7 @@
 #include <rocksdb/db.h>
 
 #include <atomic>
+#include <chrono>
 #include <fstream>
 #include <random>
 #include <sstream>
@@ -16,6 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::string_literals;
+using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
@@ -90,10 +95,11 @@ const std::string golden_format = "hbdao format 1\n";
 const std::string golden_stamp = "\0\0\1\x43\x7E\x99\x2C\0"s;
 const std::string golden_columns = "\0\0\0\3\3\1f\1a\0\2hi\2\1b\0\0\3\2gg\1a\0\1!"s;
 const std::string golden_row_key = "\0\0\0\2row"s;
-const Contents golden_keys{{"\0\0\0\0a"s, ""},
-                           {"\0\0\0\0i"s, "\0\0\0\2"s},
-                           {"\0\0\0\0tns:t"s, "\0\0\0\2\0\2\1f\0\2gg\0\1\1m"s},
-                           {golden_row_key, golden_stamp + golden_columns}};
+const Contents golden_keys{
+    {"\0\0\0\0a"s, ""},
+    {"\0\0\0\0i"s, "\0\0\0\2"s},
+    {"\0\0\0\0tns:t"s, "\0\0\0\2\0\2\1f\0\2gg\1\3ttl\4\x7F\xFF\xFF\xFE\1\1m"s},
+    {golden_row_key, golden_stamp + golden_columns}};
 
 TEST_F(FileFolder, WritesTheDocumentedBytes) {
   Contents expected = golden_keys;
@@ -103,7 +109,7 @@ TEST_F(FileFolder, WritesTheDocumentedBytes) {
     dropped.write("row", {{"f", "a", "1"}});
     dropped.call(&Store::drop_table, dropped.table).value();
     const StoreClient client{dropped.store, "ns:t"};
-    client.create({"gg"}, {"m"}).value();
+    client.create({{"gg", max_ttl}}, {"m"}).value();
     client.call(&Store::add_family, client.table, "f").value();
     client.write("row", {{"gg", "a", "!"}, {"f", "b", ""}, {"f", "a", "hi"}});
     client.write("erased", {{"f", "a", "1"}});
@@ -121,7 +127,8 @@ TEST_F(FileFolder, ReadsTheDocumentedBytes) {
   const StoreClient client{open().store, "ns:t"};
   EXPECT_EQ(client.values("row"), (Values{{"f:a", "hi"}, {"f:b", ""}, {"gg:a", "!"}}));
   EXPECT_EQ(client.timestamp("row", "f", "b"), 0x1437E992C00);
-  EXPECT_THAT(client.call(&Store::families, client.table).value(), ElementsAre("f", "gg"));
+  EXPECT_THAT(client.call(&Store::families, client.table).value(),
+              ElementsAre("f", FamilySpec("gg", max_ttl)));
   EXPECT_THAT(client.call(&Store::split_points, client.table).value(), ElementsAre("m"));
   const StoreClient fresh{client.store, "t"};
   fresh.create({"f"}).value();
@@ -221,7 +228,6 @@ TEST_F(FileFolder, DamagedRowIsCorruptAndSparesTheOthers) {
     EXPECT_THAT(client.attempt("bad", guarded({"f", "q", "1"}, {{"f", "a", "1"}})), corrupt);
     EXPECT_THAT(client.attempt("bad", Increment{"f", "n", 1}), corrupt);
     EXPECT_THAT(client.call(&Store::scan, Scan{client.table}), corrupt);
-    EXPECT_THAT(client.count(), corrupt);
     EXPECT_THAT(client.keys({.range = {"c"}}), ElementsAre("r"));
   }
 }
@@ -232,9 +238,11 @@ TEST_F(FileFolder, TableRecordMustBeWholeAndUnderstood) {
     edit_rocksdb(path / "rocksdb", {{"\0\0\0\0tt"s, record}});
     return open_url(url);
   };
-  EXPECT_THAT(open_with("\0\0\0\1\0\1\1f\1\3ttl\0019\0"s), FailsWith(Errc::unsupported, "ttl"));
-  for (const std::string& record : {""s, "\0\0\0\1\0\1\1f\0"s, "\0\0\0\1\0\xFF\xFF\xFF\xFF\x7F"s,
-                                    "\0\0\0\0\0\1\1f\0\0"s, "\0\0\0\2\0\1\1f\0\0"s}) {
+  EXPECT_THAT(open_with("\0\0\0\1\0\1\1f\1\3new\0019\0"s), FailsWith(Errc::unsupported, "new"));
+  for (const std::string& record :
+       {""s, "\0\0\0\1\0\1\1f\0"s, "\0\0\0\1\0\xFF\xFF\xFF\xFF\x7F"s, "\0\0\0\0\0\1\1f\0\0"s,
+        "\0\0\0\2\0\1\1f\0\0"s, "\0\0\0\1\0\1\1f\1\3ttl\0019\0"s,
+        "\0\0\0\1\0\1\1f\1\3ttl\4\x80\0\0\0\0"s}) {
     EXPECT_THAT(open_with(record), FailsWith(Errc::corrupt, "table=t")) << escape(record);
   }
   EXPECT_TRUE(open_with("\0\0\0\1\0\1\1f\0\0"s));
@@ -283,7 +291,7 @@ TEST_F(FileFolder, BatchThatSpansOneOldRowKeepsIt) {
     client.execute_or_throw(ops);
     EXPECT_EQ(client.get(std::to_string(old)).cells.size(), 2U);
   }
-  EXPECT_EQ(client.count().value(), 300U);
+  EXPECT_EQ(client.keys().size(), 300U);
 }
 
 TEST_F(FileFolder, DropFreesTheSpaceAndLeavesNoRowOfARacingWriter) {
@@ -313,12 +321,64 @@ TEST_F(FileFolder, DropFreesTheSpaceAndLeavesNoRowOfARacingWriter) {
   EXPECT_EQ(edit_rocksdb(path / "rocksdb").size(), 2U);
 }
 
+class ExpiringFolder : public FileFolder {
+ protected:
+  ExpiringFolder() {
+    const StoreClient client = open_with_clock();
+    client.create({"ever"}).value();
+    client.call(&Store::add_family, client.table, FamilySpec("f", 1s)).value();
+  }
+
+  [[nodiscard]] StoreClient open_with_clock() const {
+    const file::Settings settings{
+        .folder = path, .clock = [this] { return now.load(); }, .min_rewrite_age = 1s};
+    return {file::open_file_store(settings).value(), "t"};
+  }
+
+  static void write_rows(const StoreClient& client) {
+    client.write("gone", {{"f", "q", "1"}});
+    client.write("mixed", {{"f", "q", "1"}, {"ever", "q", "1"}});
+    client.write("young", {{"f", "q", "1", 1001}});
+  }
+
+  /// With the clock put back, whatever is still stored shows again.
+  void expect_freed() {
+    now = 1000;
+    const StoreClient client = open_with_clock();
+    EXPECT_THAT(client.keys(), ElementsAre("mixed", "young"));
+    EXPECT_EQ(client.values("mixed"), (Values{{"ever:q", "1"}}));
+  }
+
+  std::atomic<std::int64_t> now = 1000;
+};
+
+TEST_F(ExpiringFolder, FlushLeavesOutExpiredCells) {
+  {
+    const StoreClient client = open_with_clock();
+    write_rows(client);
+    now = 2001;
+  }
+  expect_freed();
+}
+
+TEST_F(ExpiringFolder, OldFilesLoseTheirExpiredCellsWithoutAnyWrite) {
+  write_rows(open_with_clock());
+  const fs::path file = std::ranges::max(sorted_tables());
+  now = 2001;
+  // RocksDB tells a file's age by its own clock, in whole seconds.
+  for (int opening = 0; opening < 600 && fs::exists(file); ++opening) {
+    const StoreClient idle = open_with_clock();
+    std::this_thread::sleep_for(100ms);
+  }
+  expect_freed();
+}
+
 TEST_F(FileFolder, ManyShortRunsDoNotPileUpFiles) {
   create_with_one_row();
   for (int run = 100; run < 170; ++run) {
     open().write("s" + std::to_string(run), {{"f", "q", "1"}});
   }
-  EXPECT_EQ(open().count().value(), 71U);
+  EXPECT_EQ(open().keys().size(), 71U);
   EXPECT_LT(sorted_tables().size(), 45U);
 }
 

@@ -51,6 +51,9 @@ class RowEditor {
   [[nodiscard]] bool edit(RowOp& op, std::optional<std::string_view> before,
                           std::span<const FamilySpec> families, std::int64_t now) {
     RowReader row(before, {families, now});
+    if (!like_hbase_ && row.stamp() >= now && has_expired(row)) {
+      row = RowReader(std::nullopt);  // The same, whether or not it has been freed yet.
+    }
     if (!like_hbase_ && !row.damaged()) {
       now = std::max(now, row.stamp() + 1);
     }
@@ -91,6 +94,14 @@ class RowEditor {
       return std::nullopt;
     }
     return PackedColumn{};
+  }
+
+  static bool has_expired(RowReader row) {
+    const PackedColumn* column = row.next();
+    while (column != nullptr && !column->value) {
+      column = row.next();
+    }
+    return column == nullptr && !row.damaged();
   }
 
   static bool passes(const Guard& guard, std::string_view cell) {

@@ -1,0 +1,101 @@
+#include "contract/contract.hpp"
+
+namespace hbdao::test {
+namespace {
+
+using testing::IsEmpty;
+
+Guard at_least(std::string_view qualifier, std::string value) {
+  return {"a", qualifier, std::move(value), Guard::Test::at_least};
+}
+
+TEST_P(StoreContract, AtLeastPassesOnAPresentCellThatIsBytewiseNoSmaller) {
+  const auto client = scratch_table();
+  const auto key = own_key();
+  client.write(key, {{"a", "x", "mm"}, {"a", "high", "\x80"}, {"a", "empty", ""}});
+  std::int64_t passed = 0;
+  for (const auto& [guard, passes] :
+       std::vector<std::pair<Guard, bool>>{{at_least("x", "l"), true},
+                                           {at_least("x", "m"), true},
+                                           {at_least("x", "mm"), true},
+                                           {at_least("x", "mm0"), false},
+                                           {at_least("x", "n"), false},
+                                           {at_least("x", "\x80"), false},
+                                           {at_least("high", "\x7F"), true},
+                                           {at_least("empty", {'\0'}), false},
+                                           {at_least("missing", {'\0'}), false}}) {
+    SCOPED_TRACE(std::string(guard.qualifier) + " >= " + escape(guard.value));
+    EXPECT_EQ(client.run(key, guarded(guard, {{"b", "last", guard.value}})).applied, passes);
+    EXPECT_EQ(client.values(key)["b:last"] == guard.value, passes);
+    EXPECT_EQ(client.run(key, Increment{"b", "n", 1, guard}).applied, passes);
+    passed += passes ? 1 : 0;
+  }
+  EXPECT_EQ(client.values(key)["b:n"], counter(passed));
+}
+
+TEST_P(StoreContract, GuardIsRefusedWithoutABoundOrAKnownFamilyOrPastTheSizeLimit) {
+  const auto client = scratch_table();
+  const auto key = own_key();
+  const auto expect_refused = [&](const Guard& guard, Errc code, const char* text) {
+    EXPECT_THAT(client.attempt(key, guarded(guard, {{"a", "x", "1"}})), FailsWith(code, text));
+    EXPECT_THAT(client.attempt(key, Increment{"a", "n", 1, guard}), FailsWith(code, text));
+  };
+  expect_refused(at_least("x", ""), Errc::invalid_argument, "needs a value");
+  expect_refused({"nope", "x", ""}, Errc::family_missing, "nope");
+  expect_refused({"", "x", ""}, Errc::family_missing, "");
+  expect_refused({"a", "x", std::string(max_cell_bytes, 'v')}, Errc::invalid_argument, "large");
+  EXPECT_THAT(client.values(key), IsEmpty());
+}
+
+TEST_P(StoreContract, GuardedIncrementStoresNothingUnlessItsGuardPasses) {
+  const auto client = scratch_table();
+  const auto key = own_key();
+  const Increment if_marked{"b", "n", 5, Guard{"a", "x", "1"}};
+  EXPECT_FALSE(client.run(key, if_marked).applied);
+  EXPECT_THAT(client.values(key), IsEmpty());
+  client.write(key, {{"a", "x", "1"}});
+  for (const std::int64_t total : {5, 10}) {
+    const RowOp op = client.run(key, if_marked);
+    EXPECT_TRUE(op.applied);
+    EXPECT_EQ(op.total, total);
+  }
+  EXPECT_EQ(client.run(key, Increment{"b", "n", 0, if_marked.guard}).total, 10);
+  EXPECT_FALSE(client.run(key, Increment{"a", "x", 1, Guard{"a", "x", "2"}}).applied);
+  EXPECT_THAT(client.attempt(key, Increment{"a", "x", 1, if_marked.guard}),
+              FailsWith(Errc::bad_cell, ""));
+  EXPECT_EQ(client.values(key), (Values{{"a:x", "1"}, {"b:n", counter(10)}}));
+}
+
+TEST_P(StoreContract, GuardedAndPlainIncrementsOfOneBatchKeepTheirOwnTotals) {
+  const auto client = scratch_table();
+  Keys keys;
+  std::vector<RowOp> ops;
+  keys.reserve(60);
+  for (std::int64_t i = 0; i < 60; ++i) {
+    Increment increment{"a", "n", i};
+    if (i % 4 < 2) {
+      increment.guard = Guard{"a", "x", i % 4 == 0 ? "wrong" : ""};
+    }
+    keys.push_back(own_key(std::string(1, "ahq"[i % 3])) + std::to_string(i));
+    ops.push_back({client.table, keys.back(), std::move(increment)});
+  }
+  client.execute_or_throw(ops);
+  for (std::size_t i = 0; i < ops.size(); ++i) {
+    EXPECT_EQ(ops[i].applied, i % 4 != 0) << i;
+    EXPECT_TRUE(!ops[i].applied || std::cmp_equal(ops[i].total, i)) << i;
+  }
+}
+
+TEST_P(StoreContract, GuardAndIncrementAreOneStep) {
+  const auto client = scratch_table();
+  const auto key = own_key();
+  client.write(key, {{"a", "n", counter(200)}});
+  in_threads(8, [&](int /*thread*/) {
+    while (client.run(key, Increment{"a", "n", -1, at_least("n", counter(100))}).applied) {
+    }
+  });
+  EXPECT_EQ(client.values(key), (Values{{"a:n", counter(99)}}));
+}
+
+}  // namespace
+}  // namespace hbdao::test
