@@ -164,9 +164,9 @@ TEST_P(StoreContract, CountCoversTheWholeRangeWhateverTheDirectionAndMaxRows) {
   const auto client = shared_table("regions", fill_regions);
   for (const KeyRange& range : ranges_between({"", "a", "d", "i", "m\0"s, "\xFF\0"s})) {
     for (const Direction direction : directions) {
+      SCOPED_TRACE(describe(range));
       expect_count(client, {.range = range, .direction = direction, .max_rows = 1},
-                   expected_keys(sorted_keys, range, direction).size())
-          << describe(range);
+                   expected_keys(sorted_keys, range, direction).size());
     }
   }
 }

@@ -67,6 +67,8 @@ TEST_P(StoreContract, TableNeedsAFamilyLegalNamesAndSortedDistinctSplits) {
   EXPECT_THAT(client.call(&Store::families, client.table), FailsWith(Errc::table_missing, ""));
   for (const auto* table : {"", "a b", "a,b", "-a", "a:b:c", "a-b:c", "a:"}) {
     EXPECT_THAT((StoreClient{client.store, table}.create({"a"})), invalid) << table;
+    EXPECT_THAT((StoreClient{client.store, table}.attempt("r", Get{})), invalid) << table;
+    EXPECT_THAT(client.call(&Store::families, table), invalid) << table;
   }
 }
 

@@ -192,7 +192,7 @@ TEST_F(FileProcesses, SecondProcessIsLockedOutAndDisturbsNothing) {
     Writer refused(url, {});
     EXPECT_THAT(refused.read_line(), testing::HasSubstr("already open for writing"));
     EXPECT_EQ(WEXITSTATUS(refused.wait()), 1);
-    client.create(ring::families).value();
+    client.create({ring::families.begin(), ring::families.end()}).value();
   }
   Writer writer(url, {});
   ASSERT_EQ(writer.await(10), 10);

@@ -13,7 +13,8 @@ StoreClient client;
 
 void write_ring(const Keys& arguments) {
   client = {open_url(arguments.at(1)).value(), "ring"};
-  if (auto created = client.create(ring::families); created.error().code() != Errc::table_exists) {
+  if (auto created = client.create({ring::families.begin(), ring::families.end()});
+      created.error().code() != Errc::table_exists) {
     created.value();
   }
   const std::int64_t last = std::stoll(arguments.at(3));

@@ -104,6 +104,11 @@ class EmbeddedStore : public Store {
     return found == tables_.end() ? nullptr : found->second;
   }
 
+  static Error not_found(std::string_view table) {
+    const auto legal = check_table_name(table);
+    return legal ? missing_table(table) : legal.error();
+  }
+
   void execute_now(std::span<RowOp* const> ops) {
     std::map<std::string_view, TablePtr> used;
     std::vector<Write> writes;
@@ -133,7 +138,7 @@ class EmbeddedStore : public Store {
       return limits;
     }
     if (table == nullptr) {
-      return missing_table(op.table);
+      return not_found(op.table);
     }
     return check_each_family(
         op, [table](std::string_view family) { return check_family(*table, family); });
@@ -168,7 +173,7 @@ class EmbeddedStore : public Store {
       return limits;
     }
     if (table == nullptr) {
-      return missing_table(scan.table);
+      return not_found(scan.table);
     }
     for (const std::string& family : scan.families) {
       if (auto known = check_family(*table, family); !known) {
@@ -212,7 +217,7 @@ class EmbeddedStore : public Store {
   Result<List> describe(std::string_view name, List TableSpec::*list) const {
     const TablePtr table = find(name);
     if (!table) {
-      return missing_table(name);
+      return not_found(name);
     }
     return table->spec.*list;
   }
@@ -241,7 +246,7 @@ class EmbeddedStore : public Store {
     const std::lock_guard lock(admin_mutex_);
     const TablePtr table = find(name);
     if (!table) {
-      return missing_table(name);
+      return not_found(name);
     }
     if (check_family(*table, family.name)) {
       return {};
@@ -263,7 +268,7 @@ class EmbeddedStore : public Store {
     const std::lock_guard lock(admin_mutex_);
     const TablePtr table = find(name);
     if (!table) {
-      return missing_table(name);
+      return not_found(name);
     }
     auto dropped = drop_rows(*table->rows, table->spec);
     if (dropped) {
