@@ -1,12 +1,14 @@
 #include "rpc/admin.hpp"
 
+#include <hbdao/store/table_rules.hpp>
+
 #include <algorithm>
+#include <charconv>
 #include <chrono>
 #include <utility>
 
 #include "rpc/retry.hpp"
 #include "rpc/rows.hpp"
-#include "rpc/table_rules.hpp"
 #include "wire/hbdao_master.pb.h"
 
 namespace hbdao::rpc::admin {
@@ -41,13 +43,34 @@ void set_table_name(pb::TableName& out, std::string_view table) {
   out.mutable_qualifier()->assign(table.substr(colon + 1));
 }
 
-void set_family(pb::ColumnFamilySchema& out, std::string_view family) {
-  out.mutable_name()->assign(family);
-  for (const auto& [key, value] : {std::pair("VERSIONS", "1"), std::pair("BLOOMFILTER", "ROW")}) {
+void set_family(pb::ColumnFamilySchema& out, const FamilySpec& family) {
+  out.set_name(family.name);
+  const auto set = [&out](const char* key, const std::string& value) {
     pb::BytesBytesPair& attribute = *out.add_attributes();
     attribute.set_first(key);
     attribute.set_second(value);
+  };
+  set("VERSIONS", "1");
+  set("BLOOMFILTER", "ROW");
+  if (family.ttl.count() != 0) {
+    set("TTL", std::to_string(family.ttl.count()));
   }
+}
+
+Result<FamilySpec> read_family(const pb::ColumnFamilySchema& schema) {
+  const auto& attributes = schema.attributes();
+  const auto found = std::ranges::find(attributes, "TTL", &pb::BytesBytesPair::first);
+  if (found == attributes.end()) {
+    return FamilySpec(schema.name());
+  }
+  const char* const end = found->second().data() + found->second().size();
+  std::int32_t seconds = 0;
+  if (const auto [last, error] = std::from_chars(found->second().data(), end, seconds);
+      last != end || error != std::errc()) {
+    return malformed_reply("a family's TTL is not a number").error;
+  }
+  const bool for_ever = seconds < 0 || seconds > max_ttl.count();
+  return FamilySpec(schema.name(), std::chrono::seconds(for_ever ? 0 : seconds));
 }
 
 Task<Result<void>> read_master(Cluster& cluster, Call& call, std::string_view method,
@@ -134,7 +157,9 @@ Task<Result<void>> require_enabled(Cluster& cluster, Call& call, std::string_vie
 
 /// The master lists a new family before the regions have reopened with it.
 Task<Result<bool>> regions_have(Cluster& cluster, Call& call, std::string_view table,
-                                const std::vector<std::string>& names) {
+                                const std::vector<FamilySpec>& families) {
+  std::vector<std::string> names(families.size());
+  std::ranges::transform(families, names.begin(), &FamilySpec::name);
   HBDAO_CO_TRY(keys, split_points(cluster, call, table));
   keys.emplace_back(1, '\0');
   std::vector<RowOp> probes(keys.size());
@@ -171,8 +196,8 @@ Task<Result<std::vector<std::string>>> split_points(Cluster& cluster, Call& call
   co_return keys;
 }
 
-Task<Result<std::vector<std::string>>> families(Cluster& cluster, Call& call,
-                                                std::string_view table) {
+Task<Result<std::vector<FamilySpec>>> families(Cluster& cluster, Call& call,
+                                               std::string_view table) {
   pb::GetTableDescriptorsRequest request;
   set_table_name(*request.add_table_names(), table);
   for (Poll poll(call, "the regions to reopen with a new family");;) {
@@ -182,17 +207,21 @@ Task<Result<std::vector<std::string>>> families(Cluster& cluster, Call& call,
     if (response.table_schema().empty()) {
       co_return missing_table(table);
     }
-    std::vector<std::string> names;
-    for (const pb::ColumnFamilySchema& family : response.table_schema(0).column_families()) {
-      names.push_back(family.name());
+    std::vector<FamilySpec> found;
+    for (const pb::ColumnFamilySchema& schema : response.table_schema(0).column_families()) {
+      auto family = read_family(schema);
+      if (!family) {
+        co_return family.error();
+      }
+      found.push_back(std::move(*family));
     }
-    std::ranges::sort(names);
-    if (names.size() == 1) {
-      co_return names;
+    std::ranges::sort(found, {}, &FamilySpec::name);
+    if (found.size() == 1) {
+      co_return found;
     }
-    HBDAO_CO_TRY(ready, regions_have(cluster, call, table, names));
+    HBDAO_CO_TRY(ready, regions_have(cluster, call, table, found));
     if (ready) {
-      co_return names;
+      co_return found;
     }
     HBDAO_CO_CHECK(poll.pause());
   }
@@ -206,13 +235,10 @@ Task<Result<void>> create_table(Cluster& cluster, Call& call, const TableSpec& s
   pb::CreateTableRequest request;
   pb::TableSchema& schema = *request.mutable_table_schema();
   set_table_name(*schema.mutable_table_name(), checked->name);
-  for (const std::string& family : checked->families) {
+  for (const FamilySpec& family : checked->families) {
     set_family(*schema.add_column_families(), family);
   }
   for (const std::string& key : checked->splits) {
-    if (auto legal = check_row_key(spec.name, key); !legal) {
-      co_return legal;
-    }
     request.add_split_keys(key);
   }
   pb::CreateNamespaceRequest namespace_request;
@@ -240,16 +266,16 @@ Task<Result<void>> create_table(Cluster& cluster, Call& call, const TableSpec& s
 }
 
 Task<Result<void>> add_family(Cluster& cluster, Call& call, std::string_view table,
-                              std::string_view family) {
-  if (auto checked = check_family_name(table, family); !checked) {
+                              const FamilySpec& family) {
+  if (auto checked = check_family_spec(table, family); !checked) {
     co_return checked;
   }
   pb::AddColumnRequest request;
   set_table_name(*request.mutable_table_name(), table);
   set_family(*request.mutable_column_families(), family);
   for (Poll poll(call, "the family to be added");;) {
-    HBDAO_CO_TRY(names, families(cluster, call, table));
-    if (std::ranges::binary_search(names, family)) {
+    HBDAO_CO_TRY(present, families(cluster, call, table));
+    if (std::ranges::binary_search(present, family.name, {}, &FamilySpec::name)) {
       co_return {};
     }
     HBDAO_CO_LET(added, run_procedure(cluster, call, "AddColumn", request));

@@ -13,11 +13,11 @@ namespace hbdao::rpc::admin {
 
 Task<Result<std::vector<std::string>>> split_points(Cluster& cluster, Call& call,
                                                     std::string_view table);
-Task<Result<std::vector<std::string>>> families(Cluster& cluster, Call& call,
-                                                std::string_view table);
+Task<Result<std::vector<FamilySpec>>> families(Cluster& cluster, Call& call,
+                                               std::string_view table);
 Task<Result<void>> create_table(Cluster& cluster, Call& call, const TableSpec& spec);
 Task<Result<void>> add_family(Cluster& cluster, Call& call, std::string_view table,
-                              std::string_view family);
+                              const FamilySpec& family);
 Task<Result<void>> drop_table(Cluster& cluster, Call& call, std::string_view table);
 
 }  // namespace hbdao::rpc::admin

@@ -11,7 +11,6 @@
 namespace hbdao::rpc {
 
 /// A family's length is stored in one signed byte.
-inline constexpr std::size_t max_family_bytes = 127;
 
 std::size_t cell_size(std::string_view row, const Change& change);
 

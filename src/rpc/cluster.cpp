@@ -1,5 +1,7 @@
 #include "rpc/cluster.hpp"
 
+#include <hbdao/store/table_rules.hpp>
+
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -8,7 +10,6 @@
 #include "rpc/cell_block.hpp"
 #include "rpc/multi.hpp"
 #include "rpc/retry.hpp"
-#include "rpc/table_rules.hpp"
 #include "wire/hbdao_client.pb.h"
 #include "wire/hbdao_master.pb.h"
 

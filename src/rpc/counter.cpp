@@ -77,7 +77,7 @@ class Counter {
 }  // namespace
 
 Task<Result<std::uint64_t>> count_rows(Cluster& cluster, Call& call, const Scan& scan) {
-  if (const auto checked = check_bounds(scan.range); !checked) {
+  if (const auto checked = check_limits(scan); !checked) {
     co_return checked.error();
   }
   Counter counter(cluster, call, scan);

@@ -4,6 +4,7 @@
 #include <hbdao/store/row_op.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -51,6 +52,7 @@ struct Ticket {
 
   std::optional<Failure> failure{};
   bool applied = false;
+  std::int64_t total = 0;  ///< Of a guarded increment, which comes without `cells`.
   std::size_t cell_count = 0;
   std::string_view cells{};
   std::shared_ptr<const void> storage{};  ///< Owns `cells`.

@@ -1,5 +1,7 @@
 #include "rpc/multi.hpp"
 
+#include <hbdao/store/table_rules.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -15,8 +17,8 @@ namespace {
 /// Whether it needs a RegionAction to itself.
 bool is_atomic(const RowOp& op) {
   const auto* mutation = std::get_if<Mutation>(&op.request);
-  return mutation != nullptr &&
-         (mutation->guard || (mutation->deletes() != 0 && mutation->deletes() != mutation->size()));
+  return guard_of(op) != nullptr || (mutation != nullptr && mutation->deletes() != 0 &&
+                                     mutation->deletes() != mutation->size());
 }
 
 /// Visits the cells that `op` sends, in the order of its actions: puts, then deletes.
@@ -90,18 +92,38 @@ void add_actions(pb::RegionAction& group, const RowOp& op, std::size_t index) {
   } else if (const auto* mutation = std::get_if<Mutation>(&op.request)) {
     add_mutation(pb::MutationProto::PUT, mutation->size() - mutation->deletes());
     add_mutation(pb::MutationProto::DELETE, mutation->deletes());
-    if (const auto& guard = mutation->guard) {
-      pb::Condition& condition = *group.mutable_condition();
-      condition.mutable_row()->assign(op.row);
-      condition.mutable_family()->assign(guard->family);
-      condition.mutable_qualifier()->assign(guard->qualifier);
-      condition.set_compare_type(pb::EQUAL);
-      wire::encode_comparator(Filter::Comparator::bytes, guard->value,
-                              *condition.mutable_comparator());
-    }
   } else {
     add_mutation(pb::MutationProto::INCREMENT, 1);
   }
+  if (const Guard* guard = guard_of(op)) {
+    pb::Condition& condition = *group.mutable_condition();
+    condition.mutable_row()->assign(op.row);
+    condition.mutable_family()->assign(guard->family);
+    condition.mutable_qualifier()->assign(guard->qualifier);
+    // The server tests `value OP cell`, the reverse of a filter.
+    condition.set_compare_type(guard->test == Guard::Test::equal ? pb::EQUAL : pb::LESS_OR_EQUAL);
+    wire::encode_comparator(Filter::Comparator::bytes, guard->value,
+                            *condition.mutable_comparator());
+  }
+}
+
+/// Gives the ticket of an atomic RegionAction its answer. False if that is malformed.
+bool take_atomic(const pb::RegionActionResult& result, Ticket& ticket) {
+  const auto& items = result.resultorexception();
+  if (!result.has_processed() ||
+      std::ranges::any_of(items, &pb::ResultOrException::has_exception)) {
+    return false;
+  }
+  ticket.applied = result.processed();
+  if (!ticket.applied || !std::holds_alternative<Increment>(ticket.op->request)) {
+    return true;
+  }
+  if (items.size() != 1 || items[0].result().cell_size() != 1 ||
+      items[0].result().cell(0).value().size() != sizeof ticket.total) {
+    return false;
+  }
+  ticket.total = read_big_endian<std::int64_t>(items[0].result().cell(0).value().data());
+  return true;
 }
 
 /// Hands out one reply's results.
@@ -147,14 +169,10 @@ struct Answers {
       fail(tickets.subspan(begin, group.end - begin), result.exception());
       return true;
     }
-    const auto& items = result.resultorexception();
     if (group.atomic) {
-      if (tickets[begin] != nullptr) {
-        tickets[begin]->applied = result.processed();
-      }
-      return result.has_processed() &&
-             std::ranges::none_of(items, &pb::ResultOrException::has_exception);
+      return tickets[begin] == nullptr || take_atomic(result, *tickets[begin]);
     }
+    const auto& items = result.resultorexception();
     for (const pb::ResultOrException& item : items) {
       if (item.index() < begin || item.index() >= group.end || answered[item.index()] ||
           !take_action(item)) {
@@ -172,40 +190,22 @@ Result<Ticket> make_ticket(RowOp& op) {
   if (auto checked = check_limits(op); !checked) {
     return checked.error();
   }
-  std::optional<Error> refusal;
-  const auto check_family = [&refusal](std::string_view family) {
+  const auto fits_a_cell = [&op](std::string_view family) -> Result<void> {
     if (family.empty() || family.size() > max_family_bytes) {
-      refusal = Error(Errc::family_missing, "table has no such family").with("family", family);
+      return missing_family(op.table, family).with("row", op.row);
     }
+    return {};
   };
-  const auto check_size = [&refusal](std::size_t bytes) {
-    if (bytes > max_cell_bytes) {
-      refusal = Error(Errc::invalid_argument, "cell is too large").with("limit", max_cell_bytes);
-    }
-  };
+  if (auto checked = check_each_family(op, fits_a_cell); !checked) {
+    return checked.error();
+  }
 
   Ticket ticket{.op = &op, .lane = Lane::serial_writes};
-  for_each_cell(op, [&](const Change& change) {
-    const std::size_t bytes = cell_size(op.row, change);
-    ticket.cell_bytes += bytes;
-    check_size(bytes);
-    check_family(change.family);
-    if (change.timestamp < 0) {
-      refusal = Error(Errc::invalid_argument, "timestamp is negative");
-    }
-  });
-  if (const auto* get = std::get_if<Get>(&op.request)) {
-    std::ranges::for_each(get->families, check_family);
+  for_each_cell(op, [&](const Change& change) { ticket.cell_bytes += cell_size(op.row, change); });
+  if (std::holds_alternative<Get>(op.request)) {
     ticket.lane = Lane::reads;
-  } else if (const auto* mutation = std::get_if<Mutation>(&op.request)) {
-    if (const auto& guard = mutation->guard) {
-      check_family(guard->family);
-      check_size(guard->qualifier.size() + guard->value.size());
-    }
-    ticket.lane = is_atomic(op) ? Lane::serial_writes : Lane::batched_writes;
-  }
-  if (refusal) {
-    return refusal->with("table", op.table).with("row", op.row);
+  } else if (std::holds_alternative<Mutation>(op.request) && !is_atomic(op)) {
+    ticket.lane = Lane::batched_writes;
   }
   return ticket;
 }

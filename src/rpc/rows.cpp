@@ -24,8 +24,9 @@ void give_up(const Ticket& ticket, const Error& error) {
 /// Moves the server's answer into the operation. False if it does not fit the request.
 bool deliver(Ticket& ticket) {
   RowOp& op = *ticket.op;
-  if (std::holds_alternative<Mutation>(op.request)) {
+  if (std::holds_alternative<Mutation>(op.request) || guard_of(op) != nullptr) {
     op.applied = ticket.applied;
+    op.total = ticket.total;
     return true;
   }
   Row row{.key = {}, .cells = {}, .storage = std::move(ticket.storage)};
@@ -40,6 +41,7 @@ bool deliver(Ticket& ticket) {
   if (row.cells.size() != 1 || row.cells.front().value.size() != sizeof op.total) {
     return false;
   }
+  op.applied = true;
   op.total = read_big_endian<std::int64_t>(row.cells.front().value.data());
   return true;
 }
@@ -208,6 +210,7 @@ Task<> execute_rows(Cluster& cluster, Call& call, std::span<RowOp* const> ops) {
   tickets.reserve(ops.size());
   for (RowOp* op : ops) {
     op->error.reset();
+    op->found = {};
     op->applied = false;
     if (auto ticket = make_ticket(*op)) {
       tickets.push_back(std::move(*ticket));

@@ -1,24 +1,11 @@
 #include "rpc/scan_message.hpp"
 
-#include <hbdao/store/row_op.hpp>
-
-#include <algorithm>
 #include <string>
 #include <utility>
 
 #include "wire/filter_encoder.hpp"
 
 namespace hbdao::rpc {
-
-Result<void> check_bounds(const KeyRange& range) {
-  const std::size_t bytes = std::max(range.begin.size(), range.end.size());
-  if (bytes > max_row_key_bytes + 1) {
-    return Error(Errc::invalid_argument, "scan bound is too long")
-        .with("bytes", bytes)
-        .with("limit", max_row_key_bytes + 1);
-  }
-  return {};
-}
 
 void set_selection(pb::Scan& out, const Scan& scan) {
   for (const std::string& family : scan.families) {

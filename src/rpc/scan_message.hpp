@@ -9,8 +9,6 @@
 namespace hbdao::rpc {
 
 /// Refuses bounds that would not fit into a region lookup.
-Result<void> check_bounds(const KeyRange& range);
-
 /// Sets which cells the server reads, and which rows it keeps.
 void set_selection(pb::Scan& out, const Scan& scan);
 

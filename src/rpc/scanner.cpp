@@ -72,7 +72,7 @@ class Scanner {
   Scanner(Cluster& cluster, Call& call, const Scan& scan)
       : cluster_(cluster), call_(call), scan_(scan), range_(scan.range) {
     const auto rows = static_cast<std::uint32_t>(
-        std::clamp<std::size_t>(scan.max_rows, 1, std::numeric_limits<std::int32_t>::max()));
+        std::min<std::size_t>(scan.max_rows, std::numeric_limits<std::int32_t>::max()));
     request_.set_number_of_rows(rows);
     request_.set_limit_of_rows(rows);
     request_.set_client_handles_partials(true);
@@ -212,7 +212,7 @@ class Scanner {
 }  // namespace
 
 Task<Result<ScanBatch>> scan_rows(Cluster& cluster, Call& call, const Scan& scan) {
-  if (const auto checked = check_bounds(scan.range); !checked) {
+  if (const auto checked = check_limits(scan); !checked) {
     co_return checked.error();
   }
   Scanner scanner(cluster, call, scan);

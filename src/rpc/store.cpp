@@ -37,7 +37,7 @@ class RpcStore final : public Store {
     return naming_table(table, admin::split_points(*cluster_, call, table));
   }
 
-  Task<Result<std::vector<std::string>>> families(Call& call, std::string_view table) override {
+  Task<Result<std::vector<FamilySpec>>> families(Call& call, std::string_view table) override {
     return naming_table(table, admin::families(*cluster_, call, table));
   }
 
@@ -46,7 +46,7 @@ class RpcStore final : public Store {
   }
 
   Task<Result<void>> add_family(Call& call, std::string_view table,
-                                std::string_view family) override {
+                                const FamilySpec& family) override {
     return naming_table(table, admin::add_family(*cluster_, call, table, family));
   }
 

@@ -193,6 +193,23 @@ TEST_F(RpcMultiplexer, ResultsThatDoNotMatchTheRequestAreMalformed) {
   EXPECT_TRUE(caller.failure().value().maybe_applied);
 }
 
+TEST_F(RpcMultiplexer, GuardedIncrementTakesItsTotalFromAnInlineCellOfEightBytes) {
+  for (const std::string& total : {counter(-7), std::string("short")}) {
+    const Caller& caller = submit("a", Increment{"f", "n", 1, Guard{"f", "q", "v"}});
+    const auto sent = due();
+    EXPECT_THAT(groups_of(sent.at(0)), ElementsAre("atomic a"));
+    answer(sent[0], [&](pb::MultiResponse& response) {
+      auto& item = *response.mutable_regionactionresult(0)->mutable_resultorexception(0);
+      item.mutable_result()->add_cell()->set_value(total);
+    });
+    if (total == "short") {
+      EXPECT_TRUE(caller.failure().value().maybe_applied);
+    } else {
+      EXPECT_EQ(caller.tickets[0].total, -7);
+    }
+  }
+}
+
 TEST(RpcTicket, WhatWouldFailAWholeMultiIsRefusedFirst) {
   const auto ticket = [](StoreClient::Request request) {
     RowOp op{"t", "r", std::move(request)};

@@ -42,12 +42,13 @@ inline Result<void> check_table_name(std::string_view table) {
   return {};
 }
 
+inline constexpr std::size_t max_family_bytes = 127;
+
 inline Result<void> check_family_name(std::string_view table, std::string_view family) {
-  constexpr std::size_t max_bytes = 127;
   const auto is_banned = [](unsigned char c) {
     return c < ' ' || c == 0x7F || c == ':' || c == '/' || c == '\\';
   };
-  if (family.empty() || family.size() > max_bytes || family.front() == '.' ||
+  if (family.empty() || family.size() > max_family_bytes || family.front() == '.' ||
       std::any_of(family.begin(), family.end(), is_banned)) {
     return Error(Errc::invalid_argument, "family name is not allowed")
         .with("table", table)
