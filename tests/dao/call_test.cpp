@@ -248,7 +248,7 @@ TEST_P(Calls, BatchesTakeAnyRange) {
   std::list<Note> list{{"a", "kept"}, {"b"}};
   EXPECT_THAT(codes(notes.put_all(list)), ElementsAre(Errc::none, Errc::none));
   EXPECT_EQ(list.front().text, "kept");
-  EXPECT_THAT(values(notes.exists_all(std::array{"b"s, "c"s})), ElementsAre(true, false));
+  EXPECT_THAT(values(notes.exists_all(std::array{"b", "c"})), ElementsAre(true, false));
   const auto made = std::views::iota(1, 3) | std::views::transform([](int i) { return Item{i}; });
   EXPECT_THAT(codes(items.insert_all(made)), ElementsAre(Errc::none, Errc::none));
   EXPECT_THAT(values(items.erase_all(std::views::iota(0, 3))), ElementsAre(false, true, true));

@@ -222,6 +222,13 @@ TEST(Open, QueriesKeepTheirDatabaseOpen) {
   EXPECT_EQ(query.count().value(), 1U);
 }
 
+TEST(Open, LoadKeepsTheHintOfItsInputsError) {
+  const Database db = open("memory://").value();
+  db.ensure<Note>().value();
+  const std::vector<Result<Note>> inputs{ItemDao{db}.get(1).error()};
+  EXPECT_THAT(NoteDao{db}.load(inputs), FailsWith(Errc::table_missing, "db.ensure<Item>()"));
+}
+
 TEST(Open, ReadOnlyFolderEnsuresWhatItHasAndDeniesWrites) {
   const TempFolder folder;
   const std::string url = "file://" + folder.path().string();

@@ -38,7 +38,8 @@ class Listing {
   static constexpr std::size_t token_size = 11;
 
   void learn_tokens(const std::string& text) {
-    ASSERT_THAT(text, testing::MatchesRegex("[A-Za-z0-9_-]{11}( [a-z_]+=[A-Za-z0-9_-]{11})*"));
+    ASSERT_THAT(text, testing::MatchesRegex(
+                          "[A-P][A-Za-z0-9_-]{10}((/| [a-z_]+=)[A-P][A-Za-z0-9_-]{10})*"));
     for (std::size_t start = 0; start < text.size();
          start = std::min(text.find('=', start), text.size()) + 1) {
       const std::string token = text.substr(start, token_size);
@@ -77,7 +78,7 @@ X201401110002
   baseinfo:ROUTE = true
   baseinfo:ROUTE.FROM = PEK
   baseinfo:STATE = granted
-  baseinfo:_ = <2> newest=<3> by_state=<2>
+  baseinfo:_ = <2>/<3> newest=<3> by_state=<2>
   d:MEMO = urgent
 )");
   EXPECT_EQ(listing.of("T_PERMIT.index.newest"), R"(
@@ -116,6 +117,7 @@ T_PERMIT
   baseinfo:MARKER = baseinfo
   baseinfo:STATE.by_state = ready
   baseinfo:STATE.newest = ready
+  baseinfo:TTL = 0
   baseinfo:_ = <4>
 )");
 }

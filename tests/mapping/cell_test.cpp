@@ -207,6 +207,14 @@ TEST_P(Members, ValueThatItsCodecRefusesIsNotWritten) {
   EXPECT_THAT(scalars.put({.day = 2014y / 2 / 30}), FailsWith(Errc::invalid_argument, "DAY"));
 }
 
+TEST_P(Members, CodecThatThrowsOnTheDefaultStillStoresOtherValues) {
+  db.ensure<Contact>().value();
+  const ContactDao contacts{db};
+  contacts.put({1, {"a@b"}}).value();
+  EXPECT_THROW((void)contacts.put({.id = 1}), std::invalid_argument);
+  EXPECT_EQ(contacts.get(1).value()->email.address, "a@b");
+}
+
 TEST_P(Members, EntityForMapsAStructFromOutside) {
   const vendor::v2::PartDao parts{db};
   parts.put({"P-1", 40}).value();

@@ -20,7 +20,8 @@ enum class Errc {
   invalid_schema,     ///< An entity's annotations contradict each other.
   not_found,          ///< `update` found no row.
   already_exists,     ///< `insert` found the key taken.
-  conflict,           ///< Other writers kept changing the row until the deadline.
+  conflict,           ///< The version is stale, or others changed the row until the deadline.
+  duplicate_value,    ///< Another row holds a unique value.
   serial_exhausted,   ///< The day has no serial number left.
   bad_cell,           ///< A stored cell or row key does not parse as its member's type.
   bad_token,          ///< A page token is damaged, or another query's.
@@ -33,6 +34,7 @@ enum class Errc {
   index_not_ready,    ///< The index does not cover every row.
   unavailable,        ///< A server could not be reached, or a table is disabled.
   deadline_exceeded,  ///< The deadline passed.
+  cancelled,          ///< The caller asked to stop.
   outcome_unknown,    ///< A write was sent and may or may not take effect, even later.
   denied,             ///< The server or file system refused access, or the store is read-only.
   locked,             ///< Another writer has the folder open.

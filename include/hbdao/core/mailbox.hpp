@@ -9,6 +9,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -22,8 +23,15 @@ class Signal;
 /// The home of a call's coroutines. Other threads post to it; only its own thread resumes them.
 class Mailbox {
  public:
+  Mailbox() = default;
+
+  /// For simulations on one thread: time stands still, except that it jumps to end a wait.
+  explicit Mailbox(Instant simulated_start) : simulated_now_(simulated_start) {}
+
   /// The time for waits, deadlines and leases.
-  [[nodiscard]] Instant now() const { return std::chrono::steady_clock::now(); }
+  [[nodiscard]] Instant now() const {
+    return simulated_now_ ? *simulated_now_ : std::chrono::steady_clock::now();
+  }
 
   /// Runs `task` to its end on this thread.
   template <class T>
@@ -81,6 +89,7 @@ class Mailbox {
 
   std::shared_ptr<Inbox> inbox_;
   std::vector<Timer> timers_;
+  std::optional<Instant> simulated_now_;
 };
 
 /// A one-shot event: made and awaited at home, fired from any thread.
@@ -127,7 +136,9 @@ inline void Mailbox::deliver() {
   const auto has_mail = [&box] { return box.first != nullptr; };
   if (timers_.empty()) {
     box.arrived.wait(lock, has_mail);
-  } else {
+  } else if (simulated_now_) {
+    simulated_now_ = std::max(*simulated_now_, has_mail() ? Instant{} : timers_.front().when);
+  } else if (timers_.front().when > now()) {
     box.arrived.wait_until(lock, timers_.front().when, has_mail);
   }
   Signal* next = std::exchange(box.first, nullptr);

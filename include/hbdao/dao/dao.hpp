@@ -8,11 +8,13 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <iterator>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -71,7 +73,9 @@ class Dao {
   /// Fails with `Errc::already_exists` if the key is taken.
   Result<void> insert(const T& entity) const { return one<as_done>(Verb::insert, entity); }
 
-  /// Creates or replaces. Null members lose their cells; columns that `T` does not map stay.
+  /// Creates or replaces. Null members lose their cells; columns that `T` does not map stay, and
+  /// so do an existing row's counters. With a `version` member, it fails with `Errc::conflict`
+  /// unless the entity has the row's version, or 0 if there is no row.
   Result<void> put(const T& entity) const { return one<as_done>(Verb::put, entity); }
 
   /// A missing row is an empty optional.
@@ -99,6 +103,37 @@ class Dao {
 
   /// Removes the whole row, and says whether there was one.
   Result<bool> erase(const Key& key) const { return one<as_hit>(Verb::erase, probe(key)); }
+
+  /// The same, but fails with `Errc::conflict` if the row's version is not the entity's.
+  template <std::same_as<T> Entity>
+  Result<bool> erase(const Entity& entity) const {
+    static_assert(detail::AnnotationsOf<Entity>::has_version,
+                  "erase(entity) needs a version(...) member: erase by key instead");
+    return one<as_hit>(Verb::erase_version, entity);
+  }
+
+  /// Adds `amount` to a `Counter` and returns the total. Never conflicts with other writes.
+  /// Fails with `Errc::not_found` if there is no row.
+  /// After `Errc::outcome_unknown`, repeating it may count twice.
+  template <class Path>
+  Result<std::int64_t> increment(const Key& key, const Column<Path>& counter,
+                                 std::int64_t amount = 1) const {
+    T entity = probe(key);
+    set_amount<Path>(entity, amount);
+    return one<as_total<Path>>(Verb::increment, entity, {.counter = &counter.hbdao_member});
+  }
+
+  /// Takes pairs of key and amount.
+  template <class Path, class Range = std::initializer_list<std::pair<Key, std::int64_t>>>
+  [[nodiscard]] std::vector<Result<std::int64_t>> increment_all(Range&& amounts,
+                                                                const Column<Path>& counter) const {
+    std::vector<T> entities;
+    for (const auto& [key, amount] : amounts) {
+      KeyAccess::set(entities.emplace_back(), key);
+      set_amount<Path>(entities.back(), amount);
+    }
+    return many<as_total<Path>>(Verb::increment, entities, {.counter = &counter.hbdao_member});
+  }
 
   /// Numbers are drawn in the order of the input.
   template <class Range = std::initializer_list<T>>
@@ -146,6 +181,8 @@ class Dao {
   /// are certainly stored.
   template <class Range = std::initializer_list<T>>
   Result<std::size_t> load(Range&& entities) const {
+    static_assert(!detail::AnnotationsOf<T>::has_unique,
+                  "load cannot check unique(...) values: use put_all or add_all");
     auto position = std::ranges::begin(entities);
     bool started = false;
     const auto source = [&](void* into) -> Result<bool> {
@@ -164,6 +201,30 @@ class Dao {
   Query<T> query() const { return {table_, table_->refine(nullptr, {}), detail::take_entity<T>}; }
 
   Query<T> where(const Condition<T>& condition) const { return query().where(condition); }
+
+  /// The indexes and unique constraints that this build or the catalog knows.
+  Result<std::vector<IndexStatus>> indexes() const { return table_->indexes(); }
+
+  /// Fills an index that was added to an existing table, while writers run, and makes it ready.
+  /// From its start, builds that lack the index can no longer write. If it is stopped or killed,
+  /// the next call resumes. Fails with `Errc::duplicate_value` if rows break a unique constraint.
+  Result<IndexReport> backfill(std::string_view index, const UpkeepOptions& options = {}) const {
+    return table_->upkeep(model::Upkeep::backfill, index, options);
+  }
+
+  /// Compares the table with its indexes and claims. Writes nothing.
+  Result<IndexReport> check(const UpkeepOptions& options = {}) const {
+    return table_->upkeep(model::Upkeep::check, {}, options);
+  }
+
+  /// Mends what `check` would find, while writers run, and reports it.
+  Result<IndexReport> repair(const UpkeepOptions& options = {}) const {
+    return table_->upkeep(model::Upkeep::repair, {}, options);
+  }
+
+  /// Retires an index or unique constraint, which this build need not declare, and destroys its
+  /// table. Running programs follow. `ensure` in a build that declares it adds it again.
+  Result<void> drop_index(std::string_view index) const { return table_->drop_index(index); }
 
   /// The key under which `entity` is, or would be, stored.
   static Key key_of(const T& entity) { return KeyAccess::get(entity); }
@@ -198,7 +259,7 @@ class Dao {
 
   static std::vector<T> probes(auto& keys) {
     std::vector<T> entities;
-    for (const Key& key : keys) {  // NOLINT(performance-implicit-conversion-in-loop)
+    for (auto&& key : keys) {
       KeyAccess::set(entities.emplace_back(), key);
     }
     return entities;
@@ -213,6 +274,28 @@ class Dao {
   }
 
   static T& entity_in(const model::Slot& slot) { return *static_cast<T*>(slot.entity); }
+
+  template <class Path>
+  static constexpr bool is_counter =
+      std::is_same_v<typename Path::Entity, T> && std::is_same_v<typename Path::Value, Counter>;
+
+  template <class Path>
+  static void set_amount(T& entity, std::int64_t amount) {
+    static_assert(is_counter<Path>,
+                  "increment needs a member of this entity whose type is hbdao::Counter");
+    if constexpr (is_counter<Path>) {
+      Path::write(entity) = amount;
+    }
+  }
+
+  template <class Path>
+  static Result<std::int64_t> as_total(const model::Slot& slot) {
+    if constexpr (is_counter<Path>) {
+      return Path::read(entity_in(slot))->value;
+    } else {
+      return 0;
+    }
+  }
 
   static Result<void> as_done(const model::Slot& /*slot*/) { return {}; }
   static Result<bool> as_hit(const model::Slot& slot) { return slot.hit; }

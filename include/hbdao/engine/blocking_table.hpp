@@ -13,6 +13,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace hbdao::engine {
 
@@ -45,6 +46,17 @@ class BlockingTable final : public model::Table {
   }
 
   Result<std::size_t> load(model::Source source) override { return run(&TableTasks::load, source); }
+
+  Result<std::vector<IndexStatus>> indexes() override { return run(&TableTasks::indexes); }
+
+  Result<IndexReport> upkeep(model::Upkeep job, std::string_view index,
+                             const UpkeepOptions& options) override {
+    return run(&TableTasks::upkeep, job, index, options);
+  }
+
+  Result<void> drop_index(std::string_view index) override {
+    return run(&TableTasks::drop_index, index);
+  }
 
   [[nodiscard]] std::shared_ptr<const model::QuerySpec> refine(
       const model::QuerySpec* base, FunctionRef<void(model::QuerySpec&)> change) const override {
@@ -147,9 +159,10 @@ class BlockingTable final : public model::Table {
   [[nodiscard]] Error advised(const Error& error) const {
     const bool missing =
         error.code() == Errc::table_missing || error.code() == Errc::family_missing;
-    return missing ? error.with_hint("check the prefix and namespace, or call db.ensure<" +
-                                     std::string(type_.name) + ">() to create it")
-                   : error;
+    return missing && error.hint().empty()
+               ? error.with_hint("check the prefix and namespace, or call db.ensure<" +
+                                 std::string(type_.name) + ">() to create it")
+               : error;
   }
 
   const model::EntityType& type_;

@@ -2,6 +2,7 @@
 
 #include <hbdao/engine/marker.hpp>
 #include <hbdao/engine/schema/schema.hpp>
+#include <hbdao/engine/tokens.hpp>
 #include <hbdao/model/options.hpp>
 #include <hbdao/store/store.hpp>
 
@@ -12,6 +13,8 @@
 
 namespace hbdao::engine {
 
+class CatalogCache;
+
 /// What every part of the engine needs to work on one entity's tables.
 struct Context {
   Store& store;
@@ -19,6 +22,7 @@ struct Context {
   const Options& options;
   Tokens& tokens;
   const Schema& schema;
+  CatalogCache& catalog;
 
   /// When a delete may be sent, or a write may follow one, so that no later put shares its
   /// millisecond and is hidden by it.
@@ -27,12 +31,18 @@ struct Context {
   }
 };
 
-inline Task<> execute_all(Store& store, Call& call, std::span<RowOp> ops) {
-  std::vector<RowOp*> pointers;
-  pointers.reserve(ops.size());
-  for (RowOp& op : ops) {
-    pointers.push_back(&op);
+template <class T>
+std::vector<T*> pointers_to(std::span<T> items) {
+  std::vector<T*> pointers;
+  pointers.reserve(items.size());
+  for (T& item : items) {
+    pointers.push_back(&item);
   }
+  return pointers;
+}
+
+inline Task<> execute_all(Store& store, Call& call, std::span<RowOp> ops) {
+  const std::vector<RowOp*> pointers = pointers_to(ops);
   if (!ops.empty()) {
     HBDAO_CO_AWAIT(store.execute(call, pointers));
   }

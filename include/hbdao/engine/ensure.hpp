@@ -29,10 +29,7 @@ class Ensurer {
       if (settled) {
         co_return Result<void>();
       }
-      if (call_.expired()) {
-        co_return Error(Errc::conflict, "catalog row kept changing").with("table", schema_.table);
-      }
-      HBDAO_CO_AWAIT(call_.back_off(attempt, std::chrono::microseconds(100)));
+      HBDAO_CO_CHECK(pause_before_retry(schema_, call_, attempt));
     }
   }
 
@@ -55,11 +52,43 @@ class Ensurer {
       }
       call_.renew();
     }
-    co_return Result<void>();
+    co_return check_ttls(table, families);
   }
 
-  static TableSpec own_table(const std::string& name, std::vector<std::string> splits = {}) {
-    return {name, {std::string(default_family)}, std::move(splits)};
+  /// Under another TTL than it expects, hbdao would let rows expire in part, or without entries.
+  static Result<void> check_ttls(const TableSpec& wanted, const std::vector<FamilySpec>& live) {
+    for (const FamilySpec& family : wanted.families) {
+      const auto found = std::ranges::find(live, family.name, &FamilySpec::name);
+      if (found != live.end() && found->ttl != family.ttl) {
+        return Error(Errc::schema_mismatch, "family's TTL is not the entity's")
+            .with("table", wanted.name)
+            .with("family", family.name)
+            .with("stored_seconds", found->ttl.count())
+            .with("wanted_seconds", family.ttl.count())
+            .with_hint("declare ttl(...) as it is stored, where 0 means none");
+      }
+    }
+    return {};
+  }
+
+  [[nodiscard]] TableSpec entity_table() const {
+    TableSpec table{schema_.table, {}, schema_.splits};
+    for (const std::string& name : schema_.families) {
+      table.families.emplace_back(name).ttl = schema_.ttl;
+    }
+    return table;
+  }
+
+  /// An entry is written before its row, and must not expire before it.
+  [[nodiscard]] TableSpec index_table(const Index& index) const {
+    TableSpec table = own_table(index.table);
+    table.splits = index.splits;
+    table.families[0].ttl = schema_.expires() ? schema_.ttl + entry_grace : schema_.ttl;
+    return table;
+  }
+
+  static TableSpec own_table(const std::string& name) {
+    return {name, {std::string(default_family)}};
   }
 
   Task<Result<bool>> try_once(model::Adoption adoption) {
@@ -68,6 +97,10 @@ class Ensurer {
     const bool table_exists = !families.empty();
     if (table_exists && stored.facts.empty() && adoption == model::Adoption::refuse) {
       co_return not_adopted(schema_);
+    }
+    const TableSpec table = entity_table();
+    if (auto agreed = check_ttls(table, families); !agreed) {
+      co_return agreed.error();
     }
     HBDAO_CO_TRY(wanted, table_exists ? extended_facts(stored.facts) : fresh_facts());
     if (wanted.empty()) {
@@ -81,21 +114,31 @@ class Ensurer {
         co_return false;
       }
     }
-    HBDAO_CO_CHECK(create_side_tables());
+    HBDAO_CO_CHECK(create_side_tables(wanted));
     created_table_ = !table_exists;
     if (!table_exists) {
-      const TableSpec spec{
-          schema_.table, {schema_.families.begin(), schema_.families.end()}, schema_.splits};
-      HBDAO_CO_CHECK(create_if_missing(spec));
+      HBDAO_CO_CHECK(create_if_missing(table));
       co_return false;
     }
-    for (const std::string& name : schema_.families) {
-      if (std::ranges::count(families, name, &FamilySpec::name) == 0) {
-        const FamilySpec family(name);
+    for (const FamilySpec& family : table.families) {
+      if (std::ranges::count(families, family.name, &FamilySpec::name) == 0) {
         HBDAO_CO_CHECK(context_.store.add_family(call_, schema_.table, family));
       }
     }
+    if (const auto settling = wanted.find(fact::settling); settling != wanted.end()) {
+      HBDAO_CO_CHECK(settle(*settling));
+    }
     co_return true;
+  }
+
+  Task<Result<void>> settle(const Facts::value_type& notice) {
+    HBDAO_CO_AWAIT(outwait_leases(context_, call_));
+    const auto withdraw = [&notice](Facts& facts) {
+      std::erase_if(facts, [&notice](const auto& entry) { return entry == notice; });
+      return Result<void>();
+    };
+    HBDAO_CO_CHECK(edit_catalog_row(context_, call_, withdraw));
+    co_return Result<void>();
   }
 
   /// For a table that is about to be created, whatever an earlier one left in the catalog.
@@ -104,7 +147,7 @@ class Ensurer {
     HBDAO_CO_TRY(families, families_of(schema_.table));
     Facts facts = ours_;
     for (const Index& index : schema_.indexes) {
-      facts[fact::state + index.name] = fact::ready;
+      set_state(facts, index.name, IndexState::ready);
     }
     co_return families.empty() ? facts : Facts();
   }
@@ -113,24 +156,31 @@ class Ensurer {
     if (auto agreed = check_agreement(schema_, ours_, facts); !agreed) {
       co_return agreed.error();
     }
-    facts.insert(ours_.begin(), ours_.end());
+    const bool adopted = facts.empty();
+    for (const auto& entry : ours_) {
+      if (facts.insert(entry).second && binds_other_builds(entry) && !adopted) {
+        facts[fact::settling] = context_.tokens.next();
+      }
+    }
     for (const Index& index : schema_.indexes) {
       HBDAO_CO_TRY(families, families_of(index.table));
-      std::string& state = facts[fact::state + index.name];
-      if (state.empty() || families.empty()) {
-        state = fact::declared;
+      const IndexState state = state_of(facts, index.name);
+      if (state != IndexState::dropping && (!is_maintained(state) || families.empty())) {
+        set_state(facts, index.name, IndexState::declared);
       }
     }
     co_return facts;
   }
 
-  Task<Result<void>> create_side_tables() {
+  Task<Result<void>> create_side_tables(const Facts& facts) {
     std::vector<Task<Result<void>>> creations;
     if (schema_.serial != nullptr) {
       creations.push_back(create_if_missing(own_table(schema_.serial_table)));
     }
     for (const Index& index : schema_.indexes) {
-      creations.push_back(create_if_missing(own_table(index.table, index.splits)));
+      if (is_maintained(state_of(facts, index.name))) {
+        creations.push_back(create_if_missing(index_table(index)));
+      }
     }
     HBDAO_CO_LET(created, run_together(creations));
     co_return created;

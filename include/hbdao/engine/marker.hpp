@@ -1,71 +1,58 @@
 #pragma once
 
 #include <hbdao/engine/schema/schema.hpp>
+#include <hbdao/store/mutation.hpp>
 #include <hbdao/store/row.hpp>
 
 #include <algorithm>
-#include <atomic>
-#include <cstdint>
-#include <random>
 #include <string>
 #include <string_view>
 
 namespace hbdao::engine {
 
-/// Names each attempt to write: 64 random bits as 11 characters.
-class Tokens {
- public:
-  Tokens() {
-    std::random_device entropy;
-    state_ = identity_ = std::uniform_int_distribution<std::uint64_t>()(entropy);
-  }
-
-  /// Tells this engine from every other.
-  [[nodiscard]] std::uint64_t identity() const { return identity_; }
-
-  std::string next() {
-    // SplitMix64: no repeat within one engine, and unrelated between engines.
-    std::uint64_t bits = state_.fetch_add(0x9E3779B97F4A7C15U, std::memory_order_relaxed);
-    bits = (bits ^ bits >> 30U) * 0xBF58476D1CE4E5B9U;
-    bits = (bits ^ bits >> 27U) * 0x94D049BB133111EBU;
-    bits ^= bits >> 31U;
-    constexpr std::string_view alphabet =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-    std::string token(11, ' ');
-    for (char& c : token) {
-      c = alphabet[bits & 63U];
-      bits >>= 6U;
-    }
-    return token;
-  }
-
- private:
-  std::uint64_t identity_;
-  std::atomic<std::uint64_t> state_;
-};
-
-/// A view of the hidden cell: the last write's token, then ` name=token` for each index entry.
-/// A blank marker, `?token`, reserves a row without making it exist.
+/// A view of the hidden cell. It has three forms:
+///
+///     token[/previous][ index=token]...   live: the last two writes, and the row's index entries
+///     ?token                              blank: reserves the row without making it exist
+///     !token[ family:qualifier]...        erased: these counters are left, but are not the row's
 class Marker {
  public:
   static constexpr char blank_sign = '?';
+  static constexpr char erased_sign = '!';
+  /// Live markers sort at or after this, and the others before it.
+  static constexpr std::string_view lowest_live = "A";
 
   explicit Marker(std::string_view text) : text_(text) {}
-  Marker(const Schema& schema, const Row& row) {
-    const Cell* cell = row.find(schema.marker.family, schema.marker.qualifier);
-    text_ = cell != nullptr ? cell->value : "";
-  }
+  Marker(const Schema& schema, const Row& row)
+      : cell_(row.find(schema.marker.family, schema.marker.qualifier)),
+        text_(cell_ != nullptr ? cell_->value : "") {}
 
+  [[nodiscard]] const Cell* cell() const { return cell_; }
   [[nodiscard]] std::string_view text() const { return text_; }
   [[nodiscard]] bool absent() const { return text_.empty(); }
   [[nodiscard]] bool blank() const { return text_.starts_with(blank_sign); }
+  [[nodiscard]] bool erased() const { return text_.starts_with(erased_sign); }
+  [[nodiscard]] bool live() const { return text_ >= lowest_live; }
+
+  [[nodiscard]] std::string_view token() const {
+    return text_.substr(0, text_.find_first_of("/ ")).substr(blank() || erased() ? 1 : 0);
+  }
+
+  /// The token of the marker that this one replaced, if it says.
+  [[nodiscard]] std::string_view previous() const {
+    const std::string_view head = text_.substr(0, text_.find(' '));
+    const auto slash = head.find('/');
+    return slash == std::string_view::npos ? "" : head.substr(slash + 1);
+  }
+
   [[nodiscard]] bool mentions(std::string_view token) const {
     return text_.find(token) != std::string_view::npos;
   }
 
   /// Calls `visit(name, token)` for each entry listed.
   void for_each_entry(const auto& visit) const {
-    for (auto at = text_.find(' '); at != std::string_view::npos;) {
+    for (auto at = live() ? text_.find(' ') : std::string_view::npos;
+         at != std::string_view::npos;) {
       const auto end = text_.find(' ', at + 1);
       const std::string_view item = text_.substr(at + 1, end - at - 1);
       if (const auto equals = item.find('='); equals != std::string_view::npos) {
@@ -84,21 +71,48 @@ class Marker {
     return found;
   }
 
+  [[nodiscard]] bool voids(const Cell& cell) const {
+    return erased() && (std::string(text_) + " ").find(listed(cell.family, cell.qualifier) + " ") !=
+                           std::string::npos;
+  }
+
+  /// The start of the live marker that follows this one.
+  [[nodiscard]] std::string successor(std::string_view next_token) const {
+    return std::string(next_token).append(absent() ? "" : "/").append(token());
+  }
+
+  /// This marker under another token, which makes every commit that has read it fail.
+  [[nodiscard]] std::string fenced(std::string_view next_token) const {
+    const std::string_view lists = text_.substr(std::min(text_.find(' '), text_.size()));
+    return (live() ? successor(next_token) : text_[0] + std::string(next_token)).append(lists);
+  }
+
+  /// Passes while the row's marker is this one.
+  [[nodiscard]] Guard guard(const Schema& schema) const {
+    return {schema.marker.family, schema.marker.qualifier, std::string(text_)};
+  }
+
   static void list_entry(std::string& marker, std::string_view index, std::string_view token) {
     marker.append(" ").append(index).append("=").append(token);
   }
 
+  static std::string listed(std::string_view family, std::string_view qualifier) {
+    return std::string(" ").append(family).append(":").append(qualifier);
+  }
+
  private:
+  const Cell* cell_ = nullptr;
   std::string_view text_;
 };
 
-/// Whether the row holds an entity: any cell in its families but a blank marker.
+/// Whether the row holds an entity: a live marker, or any other cell in its families that an
+/// erase did not leave behind.
 inline bool holds_entity(const Schema& schema, const Row& row) {
-  return std::ranges::any_of(row.cells, [&schema](const Cell& cell) {
-    const bool blank = cell.qualifier == schema.marker.qualifier &&
-                       cell.family == schema.marker.family && Marker(cell.value).blank();
-    return !blank && std::ranges::find(schema.families, cell.family) != schema.families.end();
-  });
+  const Marker marker(schema, row);
+  return marker.live() || std::ranges::any_of(row.cells, [&](const Cell& cell) {
+           return &cell != marker.cell() && !marker.voids(cell) &&
+                  std::ranges::find(schema.families, cell.family) != schema.families.end();
+         });
 }
 
 }  // namespace hbdao::engine

@@ -8,8 +8,10 @@
 #include <hbdao/engine/query/describe.hpp>
 #include <hbdao/engine/query/pager.hpp>
 #include <hbdao/engine/query/row_counter.hpp>
+#include <hbdao/engine/upkeep/index_keeper.hpp>
 #include <hbdao/engine/write/adder.hpp>
 #include <hbdao/engine/write/batch.hpp>
+#include <hbdao/engine/write/incrementer.hpp>
 #include <hbdao/engine/write/loader.hpp>
 #include <hbdao/model/engine.hpp>
 
@@ -29,9 +31,10 @@ class TableTasks {
  public:
   TableTasks(Store& store, const Options& options, Tokens& tokens,
              std::unique_ptr<const Schema> schema)
-      : schema_(std::move(schema)), context_{store, store.traits(), options, tokens, *schema_} {
+      : schema_(std::move(schema)),
+        context_{store, store.traits(), options, tokens, *schema_, catalog_} {
     if (schema_->serial != nullptr) {
-      adder_.emplace(context_, catalog_);
+      adder_.emplace(context_);
     }
   }
 
@@ -52,23 +55,62 @@ class TableTasks {
                            const model::Edit& edit) {
     const bool reads = verb == Verb::get || verb == Verb::exists;
     HBDAO_CO_CHECK(catalog_.permit(call, reads ? Access::read : Access::write));
-    const std::vector<model::Slot*> pointers = pointers_to(slots);
-    if (reads || verb == Verb::add) {
-      HBDAO_CO_AWAIT(reads ? read_rows(context_, call, verb, pointers)
-                           : adder_->add_rows(call, pointers));
-      co_return Result<void>();
+    const std::vector<model::Slot*> pointers = pointers_to(std::span(slots));
+    if (reads) {
+      HBDAO_CO_AWAIT(read_rows(context_, call, verb, pointers));
+    } else if (verb == Verb::add) {
+      HBDAO_CO_AWAIT(adder_->add_rows(call, pointers));
+    } else if (verb == Verb::increment) {
+      const auto counter = bind_member(*schema_, *edit.counter);
+      if (!counter) {
+        co_return counter.error();
+      }
+      const Incrementer incrementer(context_, **counter);
+      HBDAO_CO_AWAIT(incrementer.run(call, pointers));
+    } else {
+      const auto only_if = bind_test(*schema_, edit.only_if.get());
+      if (!only_if) {
+        co_return only_if.error();
+      }
+      const WriteOrder order{.action = action_for(verb),
+                             .checks_version = schema_->version != nullptr &&
+                                               (verb == Verb::put || verb == Verb::erase_version),
+                             .returns_entity = verb == Verb::update,
+                             .change = edit.change,
+                             .only_if = edit.only_if ? &*only_if : nullptr};
+      HBDAO_CO_AWAIT(write_rows(context_, call, order, pointers));
     }
-    const auto only_if = bind_test(*schema_, edit.only_if.get());
-    if (!only_if) {
-      co_return only_if.error();
-    }
-    const WriteOrder order{verb, edit.change, edit.only_if ? &*only_if : nullptr};
-    HBDAO_CO_AWAIT(write_rows(context_, call, order, pointers));
     co_return Result<void>();
   }
 
+  Task<Result<std::vector<IndexStatus>>> indexes(Call& call) {
+    HBDAO_CO_TRY(stored, read_catalog_row(context_, call));
+    for (const Index& index : schema_->indexes) {
+      stored.facts.emplace(fact::state + index.name, "");
+    }
+    co_return recorded_indexes(stored.facts);
+  }
+
+  Task<Result<IndexReport>> upkeep(Call& call, model::Upkeep job, std::string_view index,
+                                   const UpkeepOptions& options) {
+    if (auto allowed = check_size("parallel", options.parallel, 64); !allowed) {
+      co_return allowed.error();
+    }
+    IndexKeeper keeper(context_, call, options);
+    HBDAO_CO_LET(report, job == model::Upkeep::backfill ? keeper.backfill(std::string(index))
+                                                        : keeper.inspect(job));
+    co_return report;
+  }
+
+  Task<Result<void>> drop_index(Call& call, std::string_view index) {
+    const UpkeepOptions options;
+    IndexKeeper keeper(context_, call, options);
+    HBDAO_CO_LET(dropped, keeper.drop(std::string(index)));
+    co_return dropped;
+  }
+
   Task<Result<std::size_t>> load(Call& call, model::Source source) {
-    Loader loader(context_, call, catalog_, adder_ ? &*adder_ : nullptr, source);
+    Loader loader(context_, call, adder_ ? &*adder_ : nullptr, source);
     HBDAO_CO_LET(loaded, loader.run());
     co_return loaded;
   }
@@ -146,13 +188,11 @@ class TableTasks {
   }
 
  private:
-  static std::vector<model::Slot*> pointers_to(std::span<model::Slot> slots) {
-    std::vector<model::Slot*> pointers;
-    pointers.reserve(slots.size());
-    for (model::Slot& slot : slots) {
-      pointers.push_back(&slot);
-    }
-    return pointers;
+  static Action action_for(Verb verb) {
+    return verb == Verb::insert   ? Action::insert
+           : verb == Verb::put    ? Action::put
+           : verb == Verb::update ? Action::update
+                                  : Action::erase;
   }
 
   Task<Result<Pager>> open_pager(Call& call, const model::QuerySpec& spec, std::size_t size) {
@@ -167,7 +207,7 @@ class TableTasks {
 
   Task<Result<void>> erase_matches(Call& call, Cursor& cursor, const Test& where,
                                    std::size_t& erased) {
-    const WriteOrder order{.verb = Verb::erase, .only_if = &where};
+    const WriteOrder order{.action = Action::erase, .only_if = &where};
     for (bool more = true; more;) {
       std::vector<OwnedEntity> entities;
       std::vector<model::Slot> slots;
@@ -177,7 +217,7 @@ class TableTasks {
       HBDAO_CO_CHECK(catalog_.permit(call, Access::write));
       HBDAO_CO_TRY(continues, cursor.next(keep));
       more = continues;
-      const std::vector<model::Slot*> pointers = pointers_to(slots);
+      const std::vector<model::Slot*> pointers = pointers_to(std::span(slots));
       HBDAO_CO_AWAIT(write_rows(context_, call, order, pointers));
       erased += static_cast<std::size_t>(std::ranges::count(slots, true, &model::Slot::hit));
       if (auto outcome = first_failure(slots); !outcome) {

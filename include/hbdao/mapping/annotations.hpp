@@ -5,6 +5,7 @@
 #include <hbdao/mapping/key_parts.hpp>
 #include <hbdao/model/entity.hpp>
 
+#include <chrono>
 #include <initializer_list>
 #include <string_view>
 #include <type_traits>
@@ -26,7 +27,7 @@ using FamilyName = Text<&model::Annotations::family>;
 using QualifierName = Text<&model::Annotations::qualifier>;
 using Separator = Text<&model::Annotations::separator>;
 
-enum class Word { key, index, field, splits };
+enum class Word { key, index, unique, field, splits, ttl, version };
 
 /// An annotation with arguments of its own. `Fields` is for a key.
 template <Word W, class Tell, class Fields = void>
@@ -75,29 +76,48 @@ struct FindKey<First, Rest...>
     : std::conditional_t<is_word<Word::key, First>, KeyFieldsOf<First>, FindKey<Rest...>> {};
 
 /// What `HBDAO_ENTITY` returns. `Fields` is void when there is no key.
-template <class KeyFieldsType>
+template <class KeyFieldsType, bool HasUnique = false, bool HasVersion = false>
 struct Annotated {
   using Fields = KeyFieldsType;
+  static constexpr bool has_unique = HasUnique;
+  static constexpr bool has_version = HasVersion;
 };
 
 template <bool... Facts>
 inline constexpr bool at_most_one = (0 + ... + static_cast<int>(Facts)) <= 1;
 
+template <Word W, class... Items>
+inline constexpr int uses = (0 + ... + static_cast<int>(is_word<W, Items>));
+
+template <class T>
+inline constexpr bool is_annotation = std::is_same_v<T, TableName> || std::is_same_v<T, FamilyName>;
+template <Word W, class Tell, class Fields>
+inline constexpr bool is_annotation<Group<W, Tell, Fields>> = true;
+
 template <class... Items>
-Annotated<typename FindKey<Items...>::Type> annotate([[maybe_unused]] model::Annotations& listener,
-                                                     const Items&... items) {
+Annotated<typename FindKey<Items...>::Type, (uses<Word::unique, Items...> > 0),
+          (uses<Word::version, Items...> > 0)>
+annotate([[maybe_unused]] model::Annotations& listener, const Items&... items) {
   using enum Word;
-  static_assert(((OneOf<Items, TableName, FamilyName> || is_word<key, Items> ||
-                  is_word<index, Items> || is_word<field, Items> || is_word<splits, Items>)&&...),
-                "HBDAO_ENTITY takes key(...), table(...), family(...), splits(...), index(...) and "
-                "field(...)");
-  static_assert(at_most_one<is_word<key, Items>...> && at_most_one<is_word<splits, Items>...> &&
-                    at_most_one<OneOf<Items, TableName>...> &&
-                    at_most_one<OneOf<Items, FamilyName>...>,
-                "key, table, family and splits may each appear once");
+  static_assert((is_annotation<Items> && ...),
+                "HBDAO_ENTITY takes key(...), table(...), family(...), splits(...), index(...), "
+                "unique(...), field(...), version(...) and ttl(...)");
+  static_assert(at_most_one<std::is_same_v<Items, TableName>...> &&
+                    at_most_one<std::is_same_v<Items, FamilyName>...> && uses<key, Items...> <= 1 &&
+                    uses<splits, Items...> <= 1 && uses<version, Items...> <= 1 &&
+                    uses<ttl, Items...> <= 1,
+                "key, table, family, splits, version and ttl may each appear once");
+  static_assert(uses<unique, Items...> == 0 || uses<ttl, Items...> == 0,
+                "unique cannot go with ttl: a value's claim would outlive its row");
   ((listener.begin_entity(), tell(listener, items)), ...);
   return {};
 }
+
+template <class T>
+inline constexpr bool has_counter = false;
+template <model::PartForm Form, class... Paths>
+inline constexpr bool has_counter<KeyPart<Form, Paths...>> =
+    (std::is_same_v<typename Paths::Value, Counter> || ...);
 
 template <class T>
 struct PartTypeOf {
@@ -109,6 +129,19 @@ struct PartTypeOf<T> {
 };
 template <class T>
 using PartType = typename PartTypeOf<T>::Type;
+
+template <Word W, class... Items>
+auto index_group(std::string_view name, const Items&... items) {
+  static_assert(((Part<Items> || is_word<Word::splits, Items>)&&...) && (Part<Items> || ...),
+                "index takes a name, then members or parts, as in index(\"newest\", desc(c.id)); "
+                "so does unique");
+  static_assert(!(has_counter<PartType<Items>> || ...),
+                "a Counter cannot be indexed: increments would not move its entry");
+  return group<W>([&, name](model::Annotations& listener) {
+    W == Word::unique ? listener.begin_unique(name) : listener.begin_index(name);
+    (tell(listener, items), ...);
+  });
+}
 
 /// Stands in for a key that has been reported as wrong, to spare the user further errors.
 struct BrokenKey {};
@@ -151,6 +184,8 @@ auto key(const Items&... items) {
                 "a key cannot hold a std::optional member: make it a plain member");
   static_assert(detail::at_most_one<detail::PartTraits<detail::PartType<Items>>::has_serial...>,
                 "a key can hold one serial only");
+  static_assert(!(detail::has_counter<detail::PartType<Items>> || ...),
+                "a key cannot hold a Counter");
   using Fields = std::conditional_t<only_parts, detail::KeyFields<detail::PartType<Items>...>,
                                     detail::BrokenKey>;
   return detail::group<detail::Word::key, Fields>([&](model::Annotations& listener) {
@@ -162,13 +197,30 @@ auto key(const Items&... items) {
 /// A table of entries that lists the rows in the order of these members and parts.
 template <class... Items>
 auto index(std::string_view name, const Items&... items) {
-  static_assert(((detail::Part<Items> || detail::is_word<detail::Word::splits, Items>)&&...) &&
-                    (detail::Part<Items> || ...),
-                "index takes a name, then members or parts, as in index(\"newest\", desc(c.id))");
-  return detail::group<detail::Word::index>([&, name](model::Annotations& listener) {
-    listener.begin_index(name);
-    (detail::tell(listener, items), ...);
-  });
+  return detail::index_group<detail::Word::index>(name, items...);
+}
+
+/// No two rows may have the same values in these members, unless one of the values is null.
+/// Queries use it like an index.
+template <class... Items>
+auto unique(std::string_view name, const Items&... items) {
+  return detail::index_group<detail::Word::unique>(name, items...);
+}
+
+/// A member that every write changes, so that `put` and `erase` can refuse a stale entity.
+template <class Path>
+auto version(const Column<Path>& member) {
+  using Value = typename Path::Value;
+  static_assert(detail::Number<Value> && sizeof(Value) == 8 && !Path::nullable,
+                "version needs a std::int64_t or std::uint64_t member that is not optional");
+  return detail::group<detail::Word::version>(
+      [&member](model::Annotations& listener) { listener.version(member.hbdao_member); });
+}
+
+/// A row expires, whole and with its index entries, this long after its last write.
+inline auto ttl(std::chrono::seconds lifetime) {
+  return detail::group<detail::Word::ttl>(
+      [lifetime](model::Annotations& listener) { listener.ttl(lifetime); });
 }
 
 /// Where one member, or all of a nested struct, is stored.
@@ -204,7 +256,8 @@ struct EntityFor;
         ::hbdao::annotations::reversed, ::hbdao::annotations::salt,                               \
         ::hbdao::annotations::separator, ::hbdao::annotations::serial,                            \
         ::hbdao::annotations::splits, ::hbdao::annotations::table,                                \
-        ::hbdao::annotations::unpadded;                                                           \
+        ::hbdao::annotations::ttl, ::hbdao::annotations::unique, ::hbdao::annotations::unpadded,  \
+        ::hbdao::annotations::version;                                                            \
     return ::hbdao::detail::annotate(hbdao_listener __VA_OPT__(, ) __VA_ARGS__);                  \
   }                                                                                               \
   _Pragma("GCC diagnostic pop") static_assert(true)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <hbdao/mapping/annotations.hpp>
 #include <hbdao/mapping/column.hpp>
 #include <hbdao/mapping/faults.hpp>
 #include <hbdao/mapping/member_path.hpp>
@@ -46,25 +45,6 @@ template <class Entity>
 constexpr ColumnTally tally_of() {
   return close_tally<Columns<Entity>, columns<Entity>.hbdao_tally.columns>(
       columns<Entity>.hbdao_tally);
-}
-
-/// Annotations may name a member that faulty columns lack, so those are left unread.
-/// One that does not compile is reported by this test, and by nothing after it.
-template <class T>
-constexpr bool annotation_compiles() {
-  if constexpr (tally_of<T>().faulty) {
-    return false;
-  } else {
-    return requires(model::Annotations& to) { EntityFor<T>::hbdao_entity(columns<T>, to); } ||
-           requires(model::Annotations& to) { T::hbdao_entity(columns<T>, to); };
-  }
-}
-
-/// Takes over from the general form after an error, to spare the user further ones.
-template <class T>
-  requires(!annotation_compiles<T>())
-auto annotations_of(model::Annotations& /*listener*/) {
-  return Annotated<BrokenKey>{};
 }
 
 }  // namespace detail

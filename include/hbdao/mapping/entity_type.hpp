@@ -6,19 +6,35 @@
 
 namespace hbdao::detail {
 
+/// Annotations may name a member that faulty columns lack, so those are left unread.
+/// One that does not compile is reported by this test, and by nothing after it.
 template <class T>
-auto annotations_of(model::Annotations& listener) {
-  if constexpr (requires { sizeof(EntityFor<T>); }) {
+constexpr bool annotation_compiles() {
+  if constexpr (tally_of<T>().faulty) {
+    return false;
+  } else {
+    return requires(model::Annotations& to) { EntityFor<T>::hbdao_entity(columns<T>, to); } ||
+           requires(model::Annotations& to) { T::hbdao_entity(columns<T>, to); };
+  }
+}
+
+template <class T>
+auto annotations_of([[maybe_unused]] model::Annotations& listener) {
+  if constexpr (!annotation_compiles<T>()) {
+    return Annotated<BrokenKey>{};
+  } else if constexpr (requires { sizeof(EntityFor<T>); }) {
     return EntityFor<T>::hbdao_entity(columns<T>, listener);
   } else {
     return T::hbdao_entity(columns<T>, listener);
   }
 }
 
+template <class T>
+using AnnotationsOf = decltype(annotations_of<T>(std::declval<model::Annotations&>()));
+
 /// A `KeyFields`; or void without a key, or `BrokenKey`.
 template <class T>
-using KeyFieldsFor =
-    typename decltype(annotations_of<T>(std::declval<model::Annotations&>()))::Fields;
+using KeyFieldsFor = typename AnnotationsOf<T>::Fields;
 
 template <class T>
 inline constexpr model::EntityType entity_type{

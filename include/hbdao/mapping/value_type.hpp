@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hbdao/mapping/codec.hpp>
+#include <hbdao/mapping/counter.hpp>
 #include <hbdao/model/value.hpp>
 
 #include <array>
@@ -34,7 +35,7 @@ template <class T>
 inline constexpr model::Kind kind_of =
     std::same_as<T, std::string>                   ? model::Kind::text
     : OneOf<T, float, double>                      ? model::Kind::real
-    : Number<T>                                    ? model::Kind::integer
+    : Number<T> || std::same_as<T, Counter>        ? model::Kind::integer
     : std::same_as<T, bool>                        ? model::Kind::boolean
     : std::same_as<T, char>                        ? model::Kind::character
     : std::is_enum_v<T>                            ? model::Kind::enumeration
@@ -64,6 +65,8 @@ constexpr T from_integer(model::Integer number) {
     const auto in_year = static_cast<int>((number % 10'000 + 10'000) % 10'000);
     return std::chrono::year{static_cast<int>((number - in_year) / 10'000)} / (in_year / 100) /
            (in_year % 100);
+  } else if constexpr (std::same_as<T, Counter>) {
+    return static_cast<std::int64_t>(number);
   } else {
     return static_cast<T>(number);
   }
@@ -122,7 +125,7 @@ constexpr model::ValueType erase_type() {
                         .codec = codec_name<Codec<T>>(),
                         .built_in = std::is_base_of_v<BuiltInCodec, Codec<T>>,
                         .bytes = sizeof(T),
-                        .is_signed = std::is_signed_v<T>,
+                        .is_signed = std::is_signed_v<T> || std::same_as<T, Counter>,
                         .encode = encode_erased<T, Codec<T>>,
                         .decode = decode_erased<T, Codec<T>>};
   if constexpr (kind_of<T> >= model::Kind::integer && kind_of<T> != model::Kind::opaque) {

@@ -4,6 +4,7 @@
 #include <hbdao/core/result.hpp>
 #include <hbdao/model/entity.hpp>
 #include <hbdao/model/query.hpp>
+#include <hbdao/model/upkeep.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -11,6 +12,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace hbdao {
 class PageCache;
@@ -26,12 +28,23 @@ struct Slot {
   std::optional<Error> error{};
 };
 
-enum class Verb { get, exists, add, insert, put, update, erase };
+enum class Verb {
+  get,
+  exists,
+  add,
+  insert,
+  put,
+  update,
+  erase,
+  erase_version,  ///< Only if the row has the entity's version.
+  increment,      ///< The entity's counter holds the amount, and then the total.
+};
 
 /// What `update` does to a row, and what must hold for `update` or `erase` to act.
 struct Edit {
   FunctionRef<void(void* entity)> change{};
   Predicate::Ptr only_if{};
+  const Member* counter = nullptr;  ///< For `increment`.
 };
 
 /// Takes a result, and may move from it.
@@ -54,6 +67,8 @@ class Stream {
 
 enum class Adoption { refuse, consent };
 
+enum class Upkeep { check, repair, backfill };
+
 /// One entity's tables in one database. Each call runs its coroutines on the calling thread.
 class Table {
  public:
@@ -63,6 +78,12 @@ class Table {
 
   virtual void apply(Verb verb, std::span<Slot> slots, const Edit& edit) = 0;
   virtual Result<std::size_t> load(Source source) = 0;
+
+  virtual Result<std::vector<IndexStatus>> indexes() = 0;
+  /// `index` is for `backfill`.
+  virtual Result<IndexReport> upkeep(Upkeep job, std::string_view index,
+                                     const UpkeepOptions& options) = 0;
+  virtual Result<void> drop_index(std::string_view index) = 0;
 
   /// A copy of `base`, or of the empty query, after `change`.
   [[nodiscard]] virtual std::shared_ptr<const QuerySpec> refine(

@@ -70,11 +70,14 @@ class Annotations {
   virtual void begin_entity() = 0;
   virtual void begin_key() = 0;
   virtual void begin_index(std::string_view name) = 0;
+  virtual void begin_unique(std::string_view name) = 0;
   virtual void begin_field(const Member& member) = 0;
 
   virtual void table(std::string_view name) = 0;
   virtual void family(std::string_view name) = 0;
   virtual void qualifier(std::string_view name) = 0;
+  virtual void ttl(std::chrono::seconds lifetime) = 0;
+  virtual void version(const Member& member) = 0;
   virtual void split(std::string_view key) = 0;
   virtual void separator(std::string_view text) = 0;
   virtual void part(const PartOptions& options, std::span<const Member* const> members) = 0;

@@ -28,6 +28,8 @@ enum class Kind {
   opaque,       ///< Known only through its codec.
 };
 
+inline constexpr std::string_view counter_codec = "hbdao::Counter";
+
 struct NamedValue {
   std::string_view name;
   Integer value;
@@ -50,6 +52,8 @@ struct ValueType {
   Integer (*to_integer)(const void* value) = nullptr;
   /// `number` must be one that the type can hold.
   void (*from_integer)(Integer number, void* value) = nullptr;
+
+  [[nodiscard]] bool is_counter() const { return codec == counter_codec; }
 
   [[nodiscard]] Integer lowest() const {
     if (kind == Kind::date) {

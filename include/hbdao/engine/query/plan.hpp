@@ -97,10 +97,15 @@ class Planner {
       if (name == index.name && !permit.index_ready[i]) {
         return Error(Errc::index_not_ready, "index does not cover every row")
             .with("index", index.name)
-            .with_hint("it was added to a table that existed already, or its own was lost");
+            .with_hint("call ensure, and then backfill(\"" + index.name + "\")");
+      }
+      if (name == index.name && !lists_every_match(index)) {
+        return Error(Errc::invalid_argument, "a unique index lacks rows with null, which may match")
+            .with("index", index.name)
+            .with_hint("add a condition that excludes null from each of its members");
       }
       if (permit.index_ready[i] && name.value_or(index.name) == index.name &&
-          (name || could_help(index))) {
+          (name || (could_help(index) && lists_every_match(index)))) {
         consider(&index);
       }
     }
@@ -117,6 +122,17 @@ class Planner {
           .with_hint("require_range needs a condition on the first member of a key or index");
     }
     return std::move(*best);
+  }
+
+  [[nodiscard]] bool lists_every_match(const Index& index) const {
+    const auto& fields = index.layout.fields();
+    return !index.unique ||
+           std::ranges::all_of(boxes_where(query_.where, fields).boxes, [&](const Box& box) {
+             return std::ranges::none_of(fields, [&](const Field* field) {
+               const auto side = box.find(field);
+               return side == box.end() ? field->nullable() : side->second.contains(Value());
+             });
+           });
   }
 
   /// A quick way past indexes that the query does not mention.

@@ -67,8 +67,8 @@ class RowCounter {
     }
     const Filter blank{.kind = Filter::Kind::column,
                        .column = schema_.marker,
-                       .comparator = Filter::Comparator::prefix,
-                       .operand = {Marker::blank_sign}};
+                       .op = Filter::Op::less,
+                       .operand = std::string(Marker::lowest_live)};
     return join_filters(Filter::Kind::all_of,
                         {plan_.filter, join_filters(Filter::Kind::any_of, {blank, might_fail})});
   }

@@ -3,6 +3,7 @@
 #include <hbdao/engine/schema/field.hpp>
 #include <hbdao/model/entity.hpp>
 
+#include <chrono>
 #include <map>
 #include <optional>
 #include <span>
@@ -28,6 +29,7 @@ class Declaration final : public model::Annotations {
     std::optional<std::string> separator;
     std::vector<std::string> splits;
     std::vector<DeclaredPart> parts;
+    bool unique = false;
   };
 
   explicit Declaration(const model::EntityType& type) { type.annotate(*this); }
@@ -36,6 +38,8 @@ class Declaration final : public model::Annotations {
   Subject key;
   std::vector<Subject> indexes;
   std::map<std::string, Subject> fields;
+  std::optional<std::chrono::seconds> lifetime;
+  std::optional<std::string> version_member;
 
  private:
   void begin_entity() override { subject_ = &entity; }
@@ -44,11 +48,17 @@ class Declaration final : public model::Annotations {
     subject_ = &indexes.emplace_back();
     subject_->name = name;
   }
+  void begin_unique(std::string_view name) override {
+    begin_index(name);
+    subject_->unique = true;
+  }
   void begin_field(const model::Member& member) override { subject_ = &fields[path_of(member)]; }
 
   void table(std::string_view name) override { subject_->name = name; }
   void family(std::string_view name) override { subject_->family = name; }
   void qualifier(std::string_view name) override { subject_->name = name; }
+  void ttl(std::chrono::seconds seconds) override { lifetime = seconds; }
+  void version(const model::Member& member) override { version_member = path_of(member); }
   void split(std::string_view row_key) override { subject_->splits.emplace_back(row_key); }
   void separator(std::string_view text) override { subject_->separator = text; }
 

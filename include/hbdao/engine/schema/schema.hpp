@@ -5,6 +5,7 @@
 #include <hbdao/model/entity.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <deque>
 #include <string>
 #include <string_view>
@@ -22,12 +23,28 @@ inline CellList cell_list(std::vector<const Field*> fields) {
   return fields;
 }
 
+/// These join the names of a table and of its index.
+inline constexpr std::string_view index_infix = ".index.";
+inline constexpr std::string_view unique_infix = ".unique.";
+
+/// No write takes this long, so an older entry that no marker lists never will be listed.
+inline constexpr std::chrono::seconds entry_grace = std::chrono::hours(1);
+
+/// A secondary index; or a unique constraint, whose entries are claims.
 struct Index {
   std::string name;
   std::string table;
   std::vector<std::string> splits;
   KeyLayout layout;
   CellList cells;  ///< Those that its entries are made from.
+  bool unique = false;
+
+  /// A row that has null in a unique member has no claim.
+  [[nodiscard]] bool lists(const void* entity) const {
+    return !unique || std::ranges::all_of(layout.fields(), [entity](const Field* field) {
+      return field->access->read(entity) != nullptr;
+    });
+  }
 };
 
 /// An entity type, checked and bound to one database's tables. Immutable once built.
@@ -56,6 +73,11 @@ struct Schema {
   /// Whether some member is in the key only as a hash, so that two keys can share a row key.
   bool hashed_only = false;
   std::vector<Index> indexes;
+
+  const Field* version = nullptr;
+  std::chrono::seconds ttl{};  ///< Zero for none.
+
+  [[nodiscard]] bool expires() const { return ttl.count() != 0; }
 
   [[nodiscard]] const Field* field(std::string_view path) const {
     const auto found = std::ranges::find(fields, path, &Field::path);

@@ -28,6 +28,7 @@ class SchemaBuilder {
       builder.add_key();
       builder.list_cells();
       builder.add_indexes();
+      builder.add_special_members();
       return std::unique_ptr<const Schema>(std::move(builder.owned_));
     } catch (const Exception& refusal) {
       return refusal.error().with("entity", type.name);
@@ -37,7 +38,6 @@ class SchemaBuilder {
  private:
   static constexpr std::string_view catalog_name = "HBDAO_CATALOG";
   static constexpr std::string_view serial_name = "HBDAO_SERIAL";
-  static constexpr std::string_view index_infix = ".index.";
 
   /// The codec of the cell that says an optional struct is there.
   static constexpr model::ValueType presence{
@@ -80,9 +80,10 @@ class SchemaBuilder {
     const std::string_view last = type_name.substr(type_name.rfind(':') + 1);
     schema_.named_by_user = declared_.entity.name.has_value();
     schema_.name = declared_.entity.name.value_or("T_" + upper_case(last));
-    require(
-        !schema_.name.starts_with("HBDAO_") && schema_.name.find(index_infix) == std::string::npos,
-        "table name is reserved", "table", schema_.name, "choose another with table(...)");
+    require(!schema_.name.starts_with("HBDAO_") &&
+                schema_.name.find(index_infix) == std::string::npos &&
+                schema_.name.find(unique_infix) == std::string::npos,
+            "table name is reserved", "table", schema_.name, "choose another with table(...)");
     schema_.table = full_name(schema_.name);
     schema_.catalog_table = full_name(std::string(catalog_name));
     schema_.serial_table = full_name(std::string(serial_name));
@@ -254,24 +255,63 @@ class SchemaBuilder {
           "use letters, digits, _ and -, and another name for each index");
       KeyLayout layout = index_layout(declared);
       CellList cells = schema_.cells_for(layout.fields());
-      schema_.indexes.push_back({name, full_name(schema_.name + std::string(index_infix) + name),
-                                 checked_splits(declared.splits), std::move(layout),
-                                 std::move(cells)});
+      schema_.indexes.push_back(
+          {name,
+           full_name(schema_.name + std::string(declared.unique ? unique_infix : index_infix) +
+                     name),
+           checked_splits(declared.splits), std::move(layout), std::move(cells), declared.unique});
     }
   }
 
-  /// The indexed parts, then whatever members of the key they do not hold.
+  void add_special_members() {
+    if (declared_.lifetime) {
+      schema_.ttl = *declared_.lifetime;
+      require(schema_.ttl.count() > 0 && schema_.ttl <= std::chrono::years(60),
+              "ttl is out of range", "seconds", std::to_string(schema_.ttl.count()),
+              "use a second to sixty years");
+    }
+    const OwnedEntity defaults = make_entity(*schema_.type);
+    const auto starts_at_zero = [&](const Field& field) {
+      return !field.nullable() && std::get<Integer>(field.scalar(defaults.get())) == 0;
+    };
+    for (const Field* field : schema_.cells) {
+      if (field->type->is_counter()) {
+        require(starts_at_zero(*field), "a counter is optional, or has a default", "member",
+                field->path, "increments start at 0: give a first value when you create the row");
+        require(!schema_.expires(), "a counter would outlive its row's ttl", "member", field->path,
+                "use an integer member and update");
+        require(!schema_.hashed_only, "an increment cannot tell keys with one hash apart", "member",
+                field->path, "put the hashed members in the key too");
+      }
+    }
+    if (declared_.version_member) {
+      const Field* field = schema_.version = schema_.field(*declared_.version_member);
+      const auto indexed = [field](const Index& index) {
+        return std::ranges::count(index.cells, field) > 0;
+      };
+      require(field != nullptr && !field->in_key && starts_at_zero(*field) &&
+                  std::ranges::none_of(schema_.indexes, indexed),
+              "the version member has a default, or is in a key or index", "member",
+              *declared_.version_member, "give the version a member of its own that starts at 0");
+    }
+  }
+
+  /// The indexed parts, then, unless they are unique, whatever members of the key they lack.
   [[nodiscard]] KeyLayout index_layout(const Declaration::Subject& declared) const {
     std::vector<Part> parts = checked_parts(declared);
     const std::size_t indexed = parts.size();
     for (const Part& part : parts) {
       require(part.form != PartForm::serial, "an index declares a serial", "member",
               part.field().path, "declare it in the key, and index the member itself");
+      for (const Field* field : part.fields) {
+        require(!declared.unique || holds(parts, *field), "a unique member appears only as a hash",
+                "member", field->path, "list the member itself too");
+      }
     }
     for (const bool derived : {false, true}) {
       for (const Part& key_part : schema_.key.parts()) {
         for (const Field* field : key_part.fields) {
-          if (key_part.derived() == derived && !holds(parts, *field)) {
+          if (!declared.unique && key_part.derived() == derived && !holds(parts, *field)) {
             const bool descending = key_part.descending && field->kind() != Kind::opaque;
             parts.push_back({.fields = {field}, .descending = descending});
           }

@@ -16,8 +16,8 @@ namespace hbdao::engine {
 /// `add` is `insert` under a drawn id, drawn again if a row has it.
 class Adder {
  public:
-  Adder(const Context& context, CatalogCache& catalog)
-      : context_(context), counter_(context, catalog), desk_(context, counter_) {}
+  explicit Adder(const Context& context)
+      : context_(context), counter_(context), desk_(context, counter_) {}
 
   [[nodiscard]] SerialCounter& counter() { return counter_; }
 
@@ -57,7 +57,8 @@ class Adder {
         numbered.push_back(slot);
       }
     }
-    const WriteOrder order{.verb = Verb::add, .seen_missing = drawn.seen_missing};
+    const WriteOrder order{
+        .action = Action::insert, .returns_entity = true, .seen_missing = drawn.seen_missing};
     HBDAO_CO_AWAIT(write_rows(context_, call, order, numbered));
 
     std::uint64_t taken = 0;

@@ -21,6 +21,7 @@ namespace hbdao::engine {
 /// Rows that go through a protocol together.
 inline constexpr std::size_t rows_per_round = 1'000;
 
+using model::Verb;
 using Slots = std::span<model::Slot* const>;
 
 /// Gives a long batch more time, unless the store has stopped answering.
@@ -41,9 +42,11 @@ inline Result<void> first_failure(std::span<const model::Slot> slots) {
   return failed != slots.end() ? *failed->error : Result<void>();
 }
 
+enum class Lookup { optional, required, creates };
+
 /// The slot's row key; or empty, with the slot's outcome set.
-inline std::string row_key_for(const Schema& schema, Verb verb, model::Slot& slot) {
-  const bool creates = verb == Verb::add || verb == Verb::insert || verb == Verb::put;
+inline std::string row_key_for(const Schema& schema, Lookup lookup, model::Slot& slot) {
+  const bool creates = lookup == Lookup::creates;
   auto key = creates ? encode_new_key(schema, slot.entity) : encode_key(schema, slot.entity);
   if (key) {
     return std::move(*key);
@@ -51,7 +54,7 @@ inline std::string row_key_for(const Schema& schema, Verb verb, model::Slot& slo
   // An id that is no serial names no row, whether or not the key has a place for it.
   if (creates || schema.serial == nullptr || has_serial_id(schema, slot.entity)) {
     slot.error = key.error();
-  } else if (verb == Verb::update) {
+  } else if (lookup == Lookup::required) {
     slot.error = Error(Errc::not_found, "no such row").with("table", schema.table);
   }
   return "";
@@ -67,7 +70,7 @@ inline Task<> read_rows(const Context& context, Call& call, Verb verb, Slots slo
     keys.reserve(round.size());
     gets.reserve(round.size());
     for (model::Slot* slot : round) {
-      if (!keys.emplace_back(row_key_for(schema, verb, *slot)).empty()) {
+      if (!keys.emplace_back(row_key_for(schema, Lookup::optional, *slot)).empty()) {
         gets.push_back({schema.table, keys.back(), Get{schema.families}});
       }
     }
@@ -93,10 +96,20 @@ inline Task<> read_rows(const Context& context, Call& call, Verb verb, Slots slo
   }
 }
 
+inline Task<> run_for_slots(Lockstep& steps, std::span<Task<>> rows, Slots slots) {
+  HBDAO_CO_LET(started, steps.run(rows));
+  for (model::Slot* slot : started ? Slots() : slots) {
+    slot->error = started.error();
+  }
+}
+
 inline Task<> write_rows(const Context& context, Call& call, const WriteOrder& order, Slots slots) {
+  const Lookup lookup = order.creates()                  ? Lookup::creates
+                        : order.action == Action::update ? Lookup::required
+                                                         : Lookup::optional;
   while (!slots.empty()) {
     const std::size_t most = std::min(slots.size(), rows_per_round);
-    Lockstep steps(context.store, call);
+    Lockstep steps(context, call);
     std::deque<std::string> keys;
     std::unordered_set<std::string_view> taken;
     std::deque<RowWriter> writers;
@@ -104,7 +117,7 @@ inline Task<> write_rows(const Context& context, Call& call, const WriteOrder& o
     std::size_t count = 0;
     for (; count < most; ++count) {
       const std::string& key =
-          keys.emplace_back(row_key_for(context.schema, order.verb, *slots[count]));
+          keys.emplace_back(row_key_for(context.schema, lookup, *slots[count]));
       if (key.empty()) {
         continue;
       }
@@ -114,7 +127,7 @@ inline Task<> write_rows(const Context& context, Call& call, const WriteOrder& o
       }
       rows.push_back(writers.emplace_back(context, steps, order, *slots[count], key).run());
     }
-    HBDAO_CO_AWAIT(steps.run(rows));
+    HBDAO_CO_AWAIT(run_for_slots(steps, rows, slots.first(count)));
     if (count < slots.size()) {
       renew_after_progress(call, slots.first(count));
     }

@@ -12,8 +12,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <exception>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,17 +27,11 @@ namespace hbdao::engine {
 class Loader {
  public:
   /// `adder` is null if the key has no serial.
-  Loader(const Context& context, Call& call, CatalogCache& catalog, Adder* adder,
-         model::Source source)
-      : context_(context),
-        schema_(context.schema),
-        call_(call),
-        catalog_(catalog),
-        adder_(adder),
-        source_(source) {}
+  Loader(const Context& context, Call& call, Adder* adder, model::Source source)
+      : context_(context), schema_(context.schema), call_(call), adder_(adder), source_(source) {}
 
   Task<Result<std::size_t>> run() {
-    HBDAO_CO_CHECK(catalog_.permit(call_, Access::write));
+    HBDAO_CO_CHECK(context_.catalog.permit(call_, Access::write));
     std::optional<Error> failure;
     while (!failure && !input_ended_) {
       const Result<void> read = read_chunk();
@@ -128,13 +122,15 @@ class Loader {
 
   /// Rows with ids go first, so that draws pass over them.
   Task<Result<void>> store_chunk() {
-    HBDAO_CO_CHECK(catalog_.permit(call_, Access::write));
+    HBDAO_CO_TRY(permit, context_.catalog.permit(call_, Access::write));
+    permit_ = std::move(permit);
     std::vector<Input*> with_ids;
     std::map<Day, std::vector<Input*>> by_day;
     for (Input& input : std::span(chunk_).first(size_)) {
       (input.day ? by_day[*input.day] : with_ids).push_back(&input);
     }
-    HBDAO_CO_CHECK(schema_.hashed_only ? put_carefully(with_ids) : overwrite(with_ids));
+    HBDAO_CO_CHECK(must_read_to_write(schema_, *permit_) ? put_carefully(with_ids)
+                                                         : overwrite(with_ids));
     for (auto& [day, inputs] : by_day) {
       HBDAO_CO_CHECK(draw_and_store(day, inputs));
     }
@@ -156,7 +152,9 @@ class Loader {
     }
     inputs.resize(count);
     // Where no scan can vouch for the ids, each row is read before it is written.
-    HBDAO_CO_CHECK(drawn.seen_missing ? overwrite(inputs) : insert_or_add(day, inputs));
+    HBDAO_CO_CHECK(drawn.seen_missing && !must_read_to_write(schema_, *permit_)
+                       ? overwrite(inputs)
+                       : insert_or_add(day, inputs));
     for (const Input* input : inputs) {
       note_drawn(id_of(*input));
     }
@@ -192,7 +190,8 @@ class Loader {
       if (latest[input->key] != input) {
         continue;
       }
-      RowChange& change = changes.emplace_back(schema_, input->key, unread, context_.tokens.next());
+      RowChange& change =
+          changes.emplace_back(schema_, *permit_, input->key, unread, context_.tokens.next());
       // A row with a drawn id is new, and needs no deletes for its nulls.
       auto described = input->day ? change.write(input->entity.get(), input->cells, nullptr)
                                   : change.overwrite(input->entity.get(), std::move(input->cells));
@@ -205,6 +204,7 @@ class Loader {
       }
       commits.push_back(&change.commit);
     }
+    const Instant not_after = call_.now() + longest_write;
     HBDAO_CO_AWAIT(context_.store.execute(call_, entries));
     for (const RowChange& change : changes) {
       if (auto prepared = check_prepared(change.new_entries); !prepared) {
@@ -212,6 +212,10 @@ class Loader {
       }
     }
     call_.renew();
+    HBDAO_CO_CHECK(context_.catalog.permit(call_, Access::write));
+    if (call_.now() > not_after) {
+      co_return stalled_write(schema_);
+    }
     HBDAO_CO_AWAIT(context_.store.execute(call_, commits));
     if (deletes) {
       HBDAO_CO_AWAIT(call_.home().sleep_until(context_.next_tick(call_.now())));
@@ -222,26 +226,25 @@ class Loader {
   }
 
   /// Runs the inputs through the full protocol, and gives each one's outcome.
-  Task<std::vector<model::Slot>> write_each(Verb verb, const std::vector<Input*>& inputs) {
+  Task<std::vector<model::Slot>> write_each(Action action, const std::vector<Input*>& inputs) {
     std::vector<model::Slot> slots;
-    std::vector<model::Slot*> pointers;
     slots.reserve(inputs.size());
     for (const Input* input : inputs) {
-      pointers.push_back(&slots.emplace_back(model::Slot{input->entity.get()}));
+      slots.push_back({input->entity.get()});
     }
-    const WriteOrder order{verb};
+    const std::vector<model::Slot*> pointers = pointers_to(std::span(slots));
+    const WriteOrder order{action};
     HBDAO_CO_AWAIT(write_rows(context_, call_, order, pointers));
     co_return slots;
   }
 
-  /// Only a read shows whether a row belongs to another key with the same hash.
   Task<Result<void>> put_carefully(const std::vector<Input*>& inputs) {
-    HBDAO_CO_LET(slots, write_each(Verb::put, inputs));
+    HBDAO_CO_LET(slots, write_each(Action::put, inputs));
     co_return first_failure(slots);
   }
 
   Task<Result<void>> insert_or_add(Day day, const std::vector<Input*>& inputs) {
-    HBDAO_CO_LET(slots, write_each(Verb::insert, inputs));
+    HBDAO_CO_LET(slots, write_each(Action::insert, inputs));
     std::vector<model::Slot*> taken;
     for (model::Slot& slot : slots) {
       if (slot.error && slot.error->code() == Errc::already_exists) {
@@ -255,9 +258,9 @@ class Loader {
   const Context& context_;
   const Schema& schema_;
   Call& call_;
-  CatalogCache& catalog_;
   Adder* adder_;
   model::Source source_;
+  std::shared_ptr<const Permit> permit_;
 
   std::vector<Input> chunk_;  ///< Kept between chunks, so that strings keep their room.
   std::size_t size_ = 0;

@@ -2,24 +2,34 @@
 
 #include <hbdao/core/call.hpp>
 #include <hbdao/core/task.hpp>
-#include <hbdao/store/store.hpp>
+#include <hbdao/engine/catalog.hpp>
+#include <hbdao/engine/context.hpp>
 
 #include <algorithm>
 #include <coroutine>
+#include <cstddef>
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 namespace hbdao::engine {
 
+inline Error stalled_write(const Schema& schema) {
+  return Error(Errc::deadline_exceeded, "write stalled for too long to be sent safely")
+      .with("table", schema.table);
+}
+
 /// Lets a protocol be written for one row, yet run for many in shared requests: each round
 /// sends what all the rows' coroutines are waiting for.
 class Lockstep {
  public:
-  /// Resumes once `ops` have their outcomes. They are not sent before `not_before`.
+  /// Resumes once `ops` have their outcomes. They are sent between the two times, or fail.
   struct Step : std::suspend_always {
     Lockstep& owner;
     std::span<RowOp> ops;
     Instant not_before;
+    Instant not_after;
     std::coroutine_handle<> waiter{};
 
     [[nodiscard]] bool await_ready() const { return ops.empty() && not_before == Instant{}; }
@@ -29,16 +39,27 @@ class Lockstep {
     }
   };
 
-  Lockstep(Store& store, Call& call) : store_(store), call_(call) {}
+  Lockstep(const Context& context, Call& call, Access access = Access::write)
+      : context_(context), call_(call), access_(access) {}
 
   [[nodiscard]] Call& call() const { return call_; }
+  /// What the catalog said when the rows started.
+  [[nodiscard]] const Permit& permit() const { return *permit_; }
 
-  Step send(std::span<RowOp> ops, Instant not_before = {}) { return {{}, *this, ops, not_before}; }
-  Step send(RowOp& op, Instant not_before = {}) { return send(std::span(&op, 1), not_before); }
+  Step send(std::span<RowOp> ops, Instant not_before = {}) {
+    return {{}, *this, ops, not_before, Instant::max()};
+  }
+  Step send(RowOp& op, Instant not_before = {}, Instant not_after = Instant::max()) {
+    return {{}, *this, std::span(&op, 1), not_before, not_after};
+  }
   Step wait_until(Instant when) { return send(std::span<RowOp>(), when); }
 
   /// `rows` may wait for nothing but steps. All finish before the first exception is passed on.
-  Task<> run(std::span<Task<>> rows) {
+  /// An error means that none has started.
+  Task<Result<void>> run(std::span<Task<>> rows) {
+    HBDAO_CO_TRY(permit, context_.catalog.permit(call_, access_));
+    permit_ = std::move(permit);
+    Instant lease_end = permit_->expires;
     for (Task<>& row : rows) {
       row.start();
     }
@@ -50,9 +71,15 @@ class Lockstep {
       if (earliest > call_.now()) {
         HBDAO_CO_AWAIT(call_.home().sleep_until(earliest));
       }
-      take_due(due, ops);
+      std::optional<Error> refusal;
+      if (call_.now() >= lease_end) {
+        HBDAO_CO_LET(renewed, renew_lease());
+        lease_end = renewed ? *renewed : lease_end;
+        refusal = renewed ? std::nullopt : std::optional(renewed.error());
+      }
+      take_due(due, ops, refusal);
       if (!ops.empty()) {
-        HBDAO_CO_AWAIT(store_.execute(call_, ops));
+        HBDAO_CO_AWAIT(context_.store.execute(call_, ops));
       }
       for (const Step& step : due) {
         step.waiter.resume();
@@ -61,10 +88,26 @@ class Lockstep {
     for (Task<>& row : rows) {
       row.take();
     }
+    co_return Result<void>();
   }
 
  private:
-  void take_due(std::vector<Step>& due, std::vector<RowOp*>& ops) {
+  /// A backfill counts on no write being sent under an old view of the catalog.
+  Task<Result<Instant>> renew_lease() {
+    HBDAO_CO_TRY(fresh, context_.catalog.permit(call_, access_));
+    for (std::size_t i = 0; i < fresh->index_maintained.size(); ++i) {
+      if (fresh->index_maintained[i] && !permit_->index_maintained[i]) {
+        co_return Error(Errc::unavailable, "an index was added during the write")
+            .with("index", context_.schema.indexes[i].name)
+            .with_hint("try again");
+      }
+    }
+    co_return fresh->expires;
+  }
+
+  /// `refusal` fails the writes among them.
+  void take_due(std::vector<Step>& due, std::vector<RowOp*>& ops,
+                const std::optional<Error>& refusal) {
     const Instant now = call_.now();
     std::vector<Step> later;
     due.clear();
@@ -75,13 +118,21 @@ class Lockstep {
     waiting_.swap(later);
     for (const Step& step : due) {
       for (RowOp& op : step.ops) {
-        ops.push_back(&op);
+        if (now > step.not_after) {
+          op.error = stalled_write(context_.schema);
+        } else if (refusal && !std::holds_alternative<Get>(op.request)) {
+          op.error = refusal;
+        } else {
+          ops.push_back(&op);
+        }
       }
     }
   }
 
-  Store& store_;
+  const Context& context_;
   Call& call_;
+  Access access_;
+  std::shared_ptr<const Permit> permit_;
   std::vector<Step> waiting_;
 };
 

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <hbdao/core/result.hpp>
+#include <hbdao/engine/catalog.hpp>
 #include <hbdao/engine/marker.hpp>
 #include <hbdao/engine/row_codec.hpp>
-#include <hbdao/engine/schema/names.hpp>
+#include <hbdao/engine/write/entries.hpp>
 #include <hbdao/store/row_op.hpp>
 
 #include <algorithm>
@@ -17,44 +18,34 @@
 
 namespace hbdao::engine {
 
-/// The row key of an entity's entry in each index; none where it can have no entry.
-using EntryKeys = std::vector<std::optional<std::string>>;
+/// A unique value that a write takes or gives up.
+struct UniqueValue {
+  const Index* index;
+  std::string_view key;
+};
 
-/// For a row that is stored, which another program may have written in any way.
-inline EntryKeys stored_entry_keys(const Schema& schema, const Row& row) {
-  EntryKeys keys(schema.indexes.size());
-  if (keys.empty() || !holds_entity(schema, row)) {
-    return keys;
-  }
-  const OwnedEntity entity = make_entity(*schema.type);
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    const Index& index = schema.indexes[i];
-    if (decode_row(schema, row, index.cells, entity.get())) {
-      if (auto key = encode_entry_key(index, entity.get())) {
-        keys[i] = std::move(*key);
-      }
-    }
-  }
-  return keys;
-}
-
-/// What one attempt sends to change one row: new entries, the commit, and old entries.
+/// Works out what one attempt must send to change one row. Sends nothing itself.
 /// Its operations view the schema, `row_key`, the row that was read and this object.
 class RowChange {
  public:
   /// `before` is the row as read; for a write that does not read, an empty one.
-  RowChange(const Schema& schema, std::string_view row_key, const Row& before, std::string token)
+  RowChange(const Schema& schema, const Permit& permit, std::string_view row_key, const Row& before,
+            std::string token)
       : commit{schema.table, row_key, Mutation()},
         schema_(schema),
+        maintained_(permit.index_maintained),
         before_(before),
+        marker_(schema, before),
         token_(std::move(token)),
         old_keys_(stored_entry_keys(schema, before)) {}
   RowChange(const RowChange&) = delete;
   RowChange& operator=(const RowChange&) = delete;
 
   std::vector<RowOp> new_entries;
+  std::vector<UniqueValue> gained;
   RowOp commit;
   std::vector<RowOp> old_entries;
+  std::vector<UniqueValue> dropped;
 
   [[nodiscard]] const std::string& token() const { return token_; }
   [[nodiscard]] Mutation& mutation() { return std::get<Mutation>(commit.request); }
@@ -62,39 +53,69 @@ class RowChange {
   /// Takes over `cells` as they are, deletes included. For a write that does not read.
   Result<void> overwrite(const void* entity, Mutation cells) {
     mutation() = std::move(cells);
-    return finish(entity);
+    return finish_for(entity);
   }
 
   /// Writes `cells`, which come from `encode_cells`, except those that `unchanged` has too.
-  Result<void> write(const void* entity, const Mutation& cells, const Mutation* unchanged) {
+  Result<void> write(const void* entity, const Mutation& cells, const Mutation* unchanged,
+                     std::string_view version = {}) {
+    const bool exists = holds_entity(schema_, before_);
     mutation().reserve(cells.size() + 1, cells.value_bytes() + 64);
     for (std::size_t i = 0; i < cells.size(); ++i) {
+      const Field& field = *schema_.cells[i];
       const Change cell = cells[i];
-      const bool same = unchanged != nullptr && (*unchanged)[i].value == cell.value;
-      // An optional struct may have been engaged only by a cell that is now deleted.
-      if (cell.value && (!same || schema_.cells[i]->marks_presence())) {
+      // Under a TTL every cell is written anew, or the row would expire in part.
+      const bool same =
+          unchanged != nullptr && (*unchanged)[i].value == cell.value && !schema_.expires();
+      if (field.type->is_counter()) {
+        start_counter(field, exists ? std::nullopt : cell.value);
+      } else if (&field == schema_.version) {
+        mutation().put(cell.family, cell.qualifier, version);
+      } else if (cell.value && (!same || field.marks_presence())) {
+        // An optional struct may have been engaged only by a cell that is now deleted.
         mutation().put(cell.family, cell.qualifier, *cell.value);
       } else if (!same) {
         remove(before_.find(cell.family, cell.qualifier));
       }
     }
-    return finish(entity);
+    if (marker_.erased() || (unchanged != nullptr && schema_.expires())) {
+      write_unmapped_cells();
+    }
+    return finish_for(entity);
   }
 
-  Result<void> erase() {
+  /// Changes no member, but writes the row's entry or claim in `index`, if one is given.
+  Result<void> mend(const Index* index) {
+    if (schema_.expires() && !marker_.live()) {
+      for (const Cell& cell : before_.cells) {
+        renew(cell);
+      }
+    }
+    // A marker that outlived the other cells would read as an entity of defaults.
+    const bool keeps_age = schema_.expires() && marker_.live();
+    return finish(
+        old_keys_, [index](const Index& each) { return &each == index; },
+        keeps_age ? marker_.cell()->timestamp : store_time);
+  }
+
+  /// Increments may land until the commit, so `counters` are only declared void by it.
+  Result<void> erase(std::span<const ColumnName> counters) {
+    std::string erased = Marker::erased_sign + token_;
+    for (const ColumnName& counter : counters) {
+      erased += Marker::listed(counter.family, counter.qualifier);
+    }
     for (const Cell& cell : before_.cells) {
-      remove(&cell);
+      if (counters.empty() || (&cell != marker_.cell() && !Marker(erased).voids(cell))) {
+        remove(&cell);
+      }
+    }
+    if (!counters.empty()) {
+      mutation().put(schema_.marker.family, schema_.marker.qualifier, erased);
     }
     for (std::size_t i = 0; i < old_keys_.size(); ++i) {
-      retire_entry(i);
+      retire(i);
     }
     return check_limits(commit);
-  }
-
-  /// Makes the commit conditional on the marker that was read.
-  void guard() {
-    mutation().guard = Guard{schema_.marker.family, schema_.marker.qualifier,
-                             std::string(Marker(schema_, before_).text())};
   }
 
   /// Deletes the new entries, for an attempt that certainly did not commit.
@@ -107,14 +128,9 @@ class RowChange {
     return deletes;
   }
 
-  /// No later entry has this token, so deleting "now" cannot hide one.
-  static RowOp entry_delete(std::string_view table, std::string_view key, std::string_view token) {
-    Mutation mutation;
-    mutation.remove(default_family, token, store_time);
-    return {table, key, std::move(mutation)};
-  }
-
  private:
+  static constexpr std::string_view zero_counter{"\0\0\0\0\0\0\0\0", 8};
+
   /// The tombstone carries the timestamp that was read, so that it hides no later put.
   void remove(const Cell* cell) {
     if (cell != nullptr) {
@@ -122,69 +138,115 @@ class RowChange {
     }
   }
 
-  void retire_entry(std::size_t i) {
+  void renew(const Cell& cell) {
+    if (&cell != marker_.cell() && std::ranges::count(schema_.families, cell.family) > 0) {
+      mutation().put(cell.family, cell.qualifier, cell.value);
+    }
+  }
+
+  /// A counter that an erased row left may be stamped in the future: only a later stamp beats it.
+  void restart_counter(const Cell& left, std::string_view value) {
+    mutation().put(left.family, left.qualifier, value, left.timestamp + 1);
+  }
+
+  /// `first` is none if the row exists, since rewriting its counter would lose increments.
+  void start_counter(const Field& field, std::optional<std::string_view> first) {
+    const Cell* left = before_.find(field.name.family, field.name.qualifier);
+    if (first && left != nullptr) {
+      restart_counter(*left, *first);
+    } else if (first && first != zero_counter) {
+      mutation().put(field.name.family, field.name.qualifier, *first);
+    }
+  }
+
+  /// Those of other builds of the entity.
+  void write_unmapped_cells() {
+    for (const Cell& cell : before_.cells) {
+      const auto is_this = [&cell](const Field* field) {
+        return field->name.qualifier == cell.qualifier && field->name.family == cell.family;
+      };
+      if (std::ranges::any_of(schema_.cells, is_this)) {
+        continue;
+      }
+      if (marker_.voids(cell)) {
+        restart_counter(cell, zero_counter);
+      } else if (schema_.expires()) {
+        renew(cell);
+      }
+    }
+  }
+
+  void retire(std::size_t i) {
     const Index& index = schema_.indexes[i];
-    const std::string_view token = Marker(schema_, before_).entry_token(index.name);
-    if (old_keys_[i] && !token.empty()) {
+    if (!old_keys_[i] || !maintained_[i]) {
+      return;
+    }
+    if (index.unique) {
+      dropped.push_back({&index, *old_keys_[i]});
+    } else if (const std::string_view token = marker_.entry_token(index.name); !token.empty()) {
       old_entries.push_back(entry_delete(index.table, *old_keys_[i], token));
     }
   }
 
-  Result<void> finish(const void* entity) {
-    const Marker old_marker(schema_, before_);
-    std::string marker = token_;
-    new_keys_.resize(schema_.indexes.size());
-    for (std::size_t i = 0; i < schema_.indexes.size(); ++i) {
+  Result<void> finish_for(const void* entity) {
+    EntryKeys keys(schema_.indexes.size());
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (!maintained_[i] || !schema_.indexes[i].lists(entity)) {
+        continue;
+      }
+      auto key = encode_entry_key(schema_.indexes[i], entity);
+      if (key) {
+        keys[i] = std::move(*key);
+      } else if (schema_.serial == nullptr || has_serial_id(schema_, entity)) {
+        // Only another program's id may go without an entry, so that its row can be updated.
+        return key.error();
+      }
+    }
+    return finish(
+        std::move(keys), [this](const Index&) { return schema_.expires(); }, store_time);
+  }
+
+  Result<void> finish(EntryKeys keys, const auto& must_rewrite, std::int64_t marker_time) {
+    new_keys_ = std::move(keys);
+    std::string marker = marker_.successor(token_);
+    for (std::size_t i = 0; i < new_keys_.size(); ++i) {
       const Index& index = schema_.indexes[i];
-      auto key = encode_entry_key(index, entity);
-      const std::string_view old_token = old_marker.entry_token(index.name);
-      if (!key) {
-        // Another program's id may have no place in the index. Its row can still be updated.
-        if (schema_.serial == nullptr || has_serial_id(schema_, entity)) {
-          return key.error();
-        }
-        retire_entry(i);
-      } else if (*key == old_keys_[i] && !old_token.empty()) {
-        Marker::list_entry(marker, index.name, old_token);
-      } else {
-        retire_entry(i);
-        new_keys_[i] = std::move(*key);
-        Mutation entry;
-        entry.put(default_family, token_, commit.row);
-        new_entries.push_back({index.table, new_keys_[i], std::move(entry)});
-        Marker::list_entry(marker, index.name, token_);
+      const auto& key = new_keys_[i];
+      const std::string_view old_token = marker_.entry_token(index.name);
+      const bool moves = key != old_keys_[i];
+      const bool writes = moves || must_rewrite(index) || (!index.unique && old_token.empty());
+      if (index.unique ? moves : writes) {
+        retire(i);
+      }
+      if (!key || !maintained_[i]) {
+        continue;
+      }
+      if (!index.unique) {
+        Marker::list_entry(marker, index.name, writes ? token_ : old_token);
+      }
+      if (writes && index.unique) {
+        gained.push_back({&index, *key});
+      } else if (writes) {
+        new_entries.push_back(entry_put(index.table, *key, token_, commit.row));
       }
     }
     // A newer build may maintain indexes that this one does not know.
-    old_marker.for_each_entry([&](std::string_view name, std::string_view token) {
+    marker_.for_each_entry([&](std::string_view name, std::string_view token) {
       if (std::ranges::count(schema_.indexes, name, &Index::name) == 0) {
         Marker::list_entry(marker, name, token);
       }
     });
-    mutation().put(schema_.marker.family, schema_.marker.qualifier, marker);
+    mutation().put(schema_.marker.family, schema_.marker.qualifier, marker, marker_time);
     return check_limits(commit);
   }
 
   const Schema& schema_;
+  const std::vector<bool>& maintained_;
   const Row& before_;
+  Marker marker_;
   std::string token_;
   EntryKeys old_keys_;
-  std::vector<std::string> new_keys_;
+  EntryKeys new_keys_;
 };
-
-/// The first failure among operations that prepare a write, which is then known not to have run.
-inline Result<void> check_prepared(std::span<const RowOp> ops) {
-  for (const RowOp& op : ops) {
-    if (op.error && op.error->code() == Errc::outcome_unknown) {
-      return Error(Errc::unavailable, "no reply came while preparing the write")
-          .with("table", op.table)
-          .with_cause(op.error->message());
-    }
-    if (op.error) {
-      return *op.error;
-    }
-  }
-  return {};
-}
 
 }  // namespace hbdao::engine

@@ -5,8 +5,10 @@
 #include <hbdao/engine/marker.hpp>
 #include <hbdao/engine/query/test.hpp>
 #include <hbdao/engine/row_codec.hpp>
+#include <hbdao/engine/write/committer.hpp>
 #include <hbdao/engine/write/lockstep.hpp>
 #include <hbdao/engine/write/row_change.hpp>
+#include <hbdao/engine/write/row_steps.hpp>
 #include <hbdao/model/engine.hpp>
 
 #include <algorithm>
@@ -20,29 +22,44 @@
 
 namespace hbdao::engine {
 
-using model::Verb;
+enum class Action {
+  insert,
+  put,
+  update,
+  erase,
+  /// Changes no member: gives the row a live marker, and the entries that the marker lacks.
+  mend,
+};
 
 /// What a batch of writes has in common.
 struct WriteOrder {
-  Verb verb;
+  Action action;
+  bool checks_version = false;  ///< Whether the row must have the entity's version.
+  bool returns_entity = false;  ///< Whether the slot's entity may, and must, get the new version.
   FunctionRef<void(void*)> change{};
   const Test* only_if = nullptr;
-  /// The row was just seen to be missing, so the first attempt need not read it.
+  const Index* mended_index = nullptr;  ///< Gets a new entry or claim, whatever the marker says.
+  /// The rows were just seen to be missing, so a first attempt need not read them.
   bool seen_missing = false;
+
+  [[nodiscard]] bool creates() const { return action == Action::insert || action == Action::put; }
 };
 
-/// Writes one row, by the protocol that docs/writes.md explains.
+/// Writes one row: reads it, decides, and commits on the marker that it read, until that holds.
+/// docs/writes.md gives the reason for each step.
 class RowWriter {
  public:
+  /// `known` stands for the first read.
   RowWriter(const Context& context, Lockstep& steps, const WriteOrder& order, model::Slot& slot,
-            std::string_view row_key)
+            std::string_view row_key, std::optional<Reading> known = std::nullopt)
       : context_(context),
         schema_(context.schema),
         steps_(steps),
-        call_(steps.call()),
         order_(order),
         slot_(slot),
-        row_key_(row_key) {}
+        row_key_(row_key),
+        must_read_(!known && !order.seen_missing),
+        read_(std::move(known).value_or(Reading())) {}
 
   Task<> run() {
     std::exception_ptr thrown;
@@ -54,8 +71,9 @@ class RowWriter {
     } catch (...) {
       thrown = std::current_exception();
     }
-    if (!own_blank_.empty() && Marker(schema_, row_).text() == own_blank_) {
-      HBDAO_CO_AWAIT(remove_own_blank());
+    // An unknown outcome leaves everything in place, for the commit that may yet land.
+    if (has_leftovers_ && !(slot_.error && slot_.error->code() == Errc::outcome_unknown)) {
+      HBDAO_CO_LET(cleared, clear_leftovers(context_, steps_, row_key_));
     }
     if (thrown) {
       std::rethrow_exception(thrown);
@@ -65,66 +83,59 @@ class RowWriter {
  private:
   enum class Outcome { done, start_again, conflict };
 
-  /// Index repair may delete an entry that is an hour old, so no write may take that long.
-  static constexpr std::chrono::minutes longest_write{10};
-
   [[nodiscard]] Error failure(Errc code, std::string_view summary) const {
     return row_error(schema_, row_key_, code, summary);
   }
 
-  [[nodiscard]] bool creates() const {
-    return order_.verb != Verb::update && order_.verb != Verb::erase;
+  [[nodiscard]] Error stale_version() const {
+    return failure(Errc::conflict, "entity's version is stale")
+        .with_hint("the row has been written or erased since: get it again, and redo the edit");
   }
 
   Task<Result<void>> write() {
-    if (creates()) {
+    if (order_.creates()) {
       auto cells = encode_cells(schema_, row_key_, slot_.entity);
       if (!cells) {
         co_return cells.error();
       }
       cells_ = std::move(*cells);
     }
-    if (order_.verb == Verb::put && cells_.deletes() == 0 && schema_.indexes.empty() &&
-        !schema_.hashed_only) {
+    if (order_.action == Action::put && cells_.deletes() == 0 && schema_.indexes.empty() &&
+        !must_read_to_write(schema_, steps_.permit())) {
       HBDAO_CO_LET(put, put_plainly());
       co_return put;
     }
-    const Instant give_up = std::min(call_.deadline(), call_.now() + longest_write);
-    for (int attempts = 0, conflicts = 0;; ++attempts) {
-      if (attempts > 0 || !order_.seen_missing) {
-        HBDAO_CO_CHECK(read());
+    const Call& call = steps_.call();
+    const Instant give_up = std::min(call.deadline(), call.now() + longest_write);
+    // An erase takes other families' cells too, and other builds' counters may lie in them.
+    const bool whole = order_.action == Action::erase || !steps_.permit().counters.empty();
+    for (int conflicts = 0;;) {
+      if (std::exchange(must_read_, true)) {
+        HBDAO_CO_TRY(
+            read, read_row(steps_, schema_.table, row_key_, whole ? Get{} : Get{schema_.families}));
+        read_ = std::move(read);
       }
       HBDAO_CO_TRY(outcome, attempt());
       if (outcome == Outcome::done) {
         co_return Result<void>();
       }
       if (outcome == Outcome::conflict) {
-        HBDAO_CO_AWAIT(
-            steps_.wait_until(call_.retry_time(std::min(conflicts++, 8), first_pause())));
+        HBDAO_CO_AWAIT(steps_.wait_until(committer_.retry_time(conflicts++)));
       }
-      if (call_.now() >= give_up) {
-        co_return failure(Errc::conflict, "other writers kept changing the row");
+      if (call.now() >= give_up) {
+        co_return conflicts > 0
+            ? failure(Errc::conflict, "other writers kept changing the row")
+            : failure(Errc::deadline_exceeded, "deadline passed before the commit");
       }
     }
   }
 
-  [[nodiscard]] Duration first_pause() const {
-    return std::chrono::microseconds(context_.traits.remote ? 200 : 10);
-  }
-
-  /// An erase takes the other families' cells too.
-  [[nodiscard]] RowOp get_row() const {
-    return {schema_.table, row_key_, order_.verb == Verb::erase ? Get{} : Get{schema_.families}};
-  }
-
-  Task<Result<void>> read() {
-    RowOp get = get_row();
-    HBDAO_CO_AWAIT(steps_.send(get));
-    if (get.error) {
-      co_return *get.error;
+  Task<Result<void>> put_plainly() {
+    RowChange change(schema_, steps_.permit(), row_key_, read_.row, context_.tokens.next());
+    if (auto described = change.overwrite(slot_.entity, std::move(cells_)); !described) {
+      co_return described;
     }
-    row_ = std::move(get.found);
-    read_at_ = call_.now();
+    HBDAO_CO_CHECK(committer_.send(change, read_.at));
     co_return Result<void>();
   }
 
@@ -133,65 +144,124 @@ class RowWriter {
     if (!proceed || !*proceed) {
       co_return proceed ? Result<Outcome>(Outcome::done) : proceed.error();
     }
-    // "No marker" is true again after an erase, so only a create may rely on it.
-    if (Marker(schema_, row_).absent() && holds_entity(schema_, row_)) {
-      HBDAO_CO_CHECK(put_blank());
-      co_return Outcome::start_again;
+    // "No marker" is true again after an erase, so only a create that claims nothing may rely on
+    // it.
+    const Marker marker(schema_, read_.row);
+    Guard guard = marker.guard(schema_);
+    if (marker.absent() && holds_entity(schema_, read_.row)) {
+      HBDAO_CO_TRY(blanked, put_blank(guard));
+      co_return blanked ? Outcome::start_again : Outcome::conflict;
     }
-    RowChange change(schema_, row_key_, row_, context_.tokens.next());
-    const auto needed = describe_change(change);
+    RowChange change(schema_, steps_.permit(), row_key_, read_.row, context_.tokens.next());
+    const auto needed = describe(change);
     if (!needed) {
       co_return needed.error();
     }
-    bool committed = true;
-    if (*needed) {
-      change.guard();
-      HBDAO_CO_TRY(accepted, send_change(change));
-      committed = accepted;
+    if (*needed && marker.absent() && !change.gained.empty()) {
+      HBDAO_CO_TRY(blanked, put_blank(guard));
+      if (!blanked) {
+        co_return Outcome::conflict;
+      }
     }
-    slot_.hit = committed;
-    co_return committed ? Outcome::done : Outcome::conflict;
+    if (*needed) {
+      change.mutation().guard = std::move(guard);
+      HBDAO_CO_TRY(committed, committer_.send(change, read_.at));
+      if (!committed) {
+        co_return Outcome::conflict;
+      }
+      has_leftovers_ = order_.action == Action::erase && !steps_.permit().counters.empty();
+    }
+    slot_.hit = true;
+    co_return Outcome::done;
+  }
+
+  /// Makes `guard` test for the blank marker.
+  Task<Result<bool>> put_blank(Guard& guard) {
+    has_leftovers_ = true;
+    guard.value = Marker::blank_sign + context_.tokens.next();
+    return replace_marker(context_, steps_, row_key_, Marker(""), guard.value);
   }
 
   /// Whether there is anything to write, given the row as read.
   Result<bool> judge_row() {
-    const bool exists = holds_entity(schema_, row_);
-    const bool ours = exists && has_same_key(schema_, row_, slot_.entity);
-    if (creates()) {
-      if (exists && !ours) {
-        return failure(Errc::invalid_argument, "another key with the same hash has this row")
-            .with_hint("put the hashed members in the key too, or take more of the hash");
-      }
-      if (exists && order_.verb != Verb::put) {
-        return failure(Errc::already_exists, "row already exists");
-      }
+    const bool exists = holds_entity(schema_, read_.row);
+    if (order_.action == Action::mend) {
+      return exists;
+    }
+    const bool ours = exists && has_same_key(schema_, read_.row, slot_.entity);
+    if (order_.creates() && exists && !ours) {
+      return failure(Errc::invalid_argument, "another key with the same hash has this row")
+          .with_hint("put the hashed members in the key too, or take more of the hash");
+    }
+    if (order_.action == Action::insert && exists) {
+      return failure(Errc::already_exists, "row already exists");
+    }
+    if (!order_.creates() && !ours) {
+      return order_.action == Action::erase ? Result<bool>(false)
+                                            : failure(Errc::not_found, "no such row");
+    }
+    if (order_.checks_version && stored_version() != entity_version()) {
+      return stale_version();
+    }
+    if (order_.action != Action::update && order_.only_if == nullptr) {
       return true;
     }
-    if (!ours) {
-      return order_.verb == Verb::erase ? Result<bool>(false)
-                                        : failure(Errc::not_found, "no such row");
-    }
-    if (order_.verb == Verb::erase && order_.only_if == nullptr) {
-      return true;
-    }
-    CellList wanted = schema_.cells;
-    if (order_.verb == Verb::erase) {
-      std::vector<const Field*> tested = schema_.key_cells;
-      order_.only_if->list_fields(tested);
-      wanted = schema_.cells_for(tested);
-    }
-    if (auto decoded = decode_row(schema_, row_, wanted, slot_.entity); !decoded) {
+    if (auto decoded = decode_row(schema_, read_.row, cells_to_decode(), slot_.entity); !decoded) {
       return decoded.error();
     }
     return order_.only_if != nullptr ? order_.only_if->holds(slot_.entity) : true;
   }
 
+  /// A row must stay erasable when cells that the condition ignores are bad.
+  [[nodiscard]] CellList cells_to_decode() const {
+    if (order_.action == Action::update) {
+      return schema_.cells;
+    }
+    std::vector<const Field*> tested = schema_.key_cells;
+    order_.only_if->list_fields(tested);
+    return schema_.cells_for(tested);
+  }
+
+  [[nodiscard]] Integer entity_version() const {
+    return std::get<Integer>(schema_.version->scalar(slot_.entity));
+  }
+
+  /// 0 if the row has none.
+  [[nodiscard]] Integer stored_version() const {
+    const OwnedEntity stored = make_entity(*schema_.type);
+    const bool known =
+        decode_cells(schema_, read_.row, {schema_.version}, stored.get()).has_value();
+    return known ? std::get<Integer>(schema_.version->scalar(stored.get())) : 0;
+  }
+
+  /// A row starts at a random version, so that an entity read before an erase is stale for the
+  /// next row under its key too. 2^52 keeps it exact in JSON.
+  std::string next_version() {
+    if (schema_.version == nullptr) {
+      return "";
+    }
+    const Integer stored = stored_version();
+    const bool continues = stored > 0 && stored < schema_.version->type->highest();
+    const Integer next = continues ? stored + 1 : (context_.tokens.next_number() >> 12U) + 1;
+    if (order_.returns_entity) {
+      schema_.version->assign(next, slot_.entity);
+    }
+    std::string text;
+    const OwnedEntity holder = make_entity(*schema_.type);
+    schema_.version->assign(next, holder.get());
+    schema_.version->append_text(holder.get(), text);
+    return text;
+  }
+
   /// False if an update changed nothing.
-  Result<bool> describe_change(RowChange& change) {
-    if (order_.verb == Verb::update) {
+  Result<bool> describe(RowChange& change) {
+    if (order_.action == Action::update) {
       return describe_update(change);
     }
-    auto described = creates() ? change.write(slot_.entity, cells_, nullptr) : change.erase();
+    const auto described = order_.creates()
+                               ? change.write(slot_.entity, cells_, nullptr, next_version())
+                           : order_.action == Action::erase ? change.erase(steps_.permit().counters)
+                                                            : change.mend(order_.mended_index);
     return described ? Result<bool>(true) : described.error();
   }
 
@@ -202,7 +272,7 @@ class RowWriter {
     }
     order_.change(slot_.entity);
     const auto key = schema_.key.encode(slot_.entity);
-    if (!key || *key != row_key_ || !has_same_key(schema_, row_, slot_.entity)) {
+    if (!key || *key != row_key_ || !has_same_key(schema_, read_.row, slot_.entity)) {
       return failure(Errc::invalid_argument, "update changed the key")
           .with_hint("insert the entity under its new key, and erase the old one");
     }
@@ -210,115 +280,40 @@ class RowWriter {
     if (!after) {
       return after.error();
     }
+    // Under a TTL, even an update that changes nothing renews the row.
+    bool needed = schema_.expires();
     for (std::size_t i = 0; i < after->size(); ++i) {
-      if ((*before)[i].value != (*after)[i].value) {
-        const auto described = change.write(slot_.entity, *after, &*before);
-        return described ? Result<bool>(true) : described.error();
+      const Field& field = *schema_.cells[i];
+      const bool changed = (*before)[i].value != (*after)[i].value;
+      if (changed && &field == schema_.version) {
+        return stale_version();
       }
-    }
-    return false;
-  }
-
-  Task<Result<void>> put_plainly() {
-    RowChange change(schema_, row_key_, row_, context_.tokens.next());
-    if (auto described = change.overwrite(slot_.entity, std::move(cells_)); !described) {
-      co_return described;
-    }
-    HBDAO_CO_CHECK(commit(change));
-    co_return Result<void>();
-  }
-
-  /// Entries first, commit second, old entries last: so a stored row never lacks an entry.
-  Task<Result<bool>> send_change(RowChange& change) {
-    HBDAO_CO_AWAIT(steps_.send(change.new_entries));
-    if (auto prepared = check_prepared(change.new_entries); !prepared) {
-      co_return prepared.error();
-    }
-    HBDAO_CO_LET(committed, commit(change));
-    if (!committed && committed.error().code() == Errc::outcome_unknown) {
-      own_blank_.clear();
-      co_return committed;
-    }
-    // Readers pass over dead entries, so failing to delete them is no failure of the write.
-    if (committed && *committed) {
-      own_blank_.clear();
-      HBDAO_CO_AWAIT(steps_.send(change.old_entries));
-    } else {
-      auto undo = change.undo();
-      HBDAO_CO_AWAIT(steps_.send(undo));
-    }
-    co_return committed;
-  }
-
-  /// False if the guard refused it. After a lost reply, the marker says what happened.
-  Task<Result<bool>> commit(RowChange& change) {
-    RowOp& op = change.commit;
-    const Mutation& mutation = change.mutation();
-    const Instant not_before = mutation.deletes() > 0 ? context_.next_tick(read_at_) : Instant{};
-    std::optional<Error> lost_reply;
-    for (int resends = 0;; ++resends) {
-      op.error.reset();
-      HBDAO_CO_AWAIT(
-          steps_.send(op, resends == 0 ? not_before : call_.retry_time(resends, first_pause())));
-      if (op.error && op.error->code() == Errc::outcome_unknown) {
-        lost_reply = op.error;
+      if (changed && field.type->is_counter()) {
+        return failure(Errc::invalid_argument, "update changed a counter")
+            .with("member", field.path)
+            .with_hint("use increment: rewriting a counter would lose other increments");
       }
-      if (!op.error && op.applied) {
-        co_return true;
-      }
-      if (!lost_reply) {
-        co_return op.error ? Result<bool>(*op.error) : false;
-      }
-      RowOp get = get_row();
-      HBDAO_CO_AWAIT(steps_.send(get));
-      const Marker now(schema_, get.found);
-      if (now.mentions(change.token())) {
-        co_return true;
-      }
-      // A late copy of a write that is plain, or tests "absent", could undo later writes.
-      const bool repeatable =
-          mutation.guard && !now.absent() && now.text() == mutation.guard->value;
-      if (!repeatable || call_.expired()) {
-        co_return *lost_reply;
-      }
+      needed = needed || changed;
     }
-  }
-
-  Task<Result<void>> put_blank() {
-    own_blank_ = Marker::blank_sign + context_.tokens.next();
-    Mutation blank;
-    blank.guard = Guard{schema_.marker.family, schema_.marker.qualifier, ""};
-    blank.put(schema_.marker.family, schema_.marker.qualifier, own_blank_);
-    RowOp op{schema_.table, row_key_, std::move(blank)};
-    HBDAO_CO_AWAIT(steps_.send(op));
-    // After a lost reply, the next read shows whether it is there.
-    if (op.error && op.error->code() != Errc::outcome_unknown) {
-      co_return *op.error;
+    if (!needed) {
+      return false;
     }
-    co_return Result<void>();
-  }
-
-  Task<> remove_own_blank() {
-    const Cell& cell = *row_.find(schema_.marker.family, schema_.marker.qualifier);
-    Mutation removal;
-    removal.guard = Guard{cell.family, cell.qualifier, own_blank_};
-    removal.remove(cell.family, cell.qualifier, cell.timestamp);
-    RowOp op{schema_.table, row_key_, std::move(removal)};
-    HBDAO_CO_AWAIT(steps_.send(op, context_.next_tick(read_at_)));
+    const auto described = change.write(slot_.entity, *after, &*before, next_version());
+    return described ? Result<bool>(true) : described.error();
   }
 
   const Context& context_;
   const Schema& schema_;
   Lockstep& steps_;
-  Call& call_;
   const WriteOrder& order_;
   model::Slot& slot_;
   std::string_view row_key_;
+  Committer committer_{context_, steps_};
 
   Mutation cells_;
-  Row row_;
-  Instant read_at_;
-  std::string own_blank_;
+  bool must_read_;
+  Reading read_;
+  bool has_leftovers_ = false;  ///< A blank or erased marker that this write put.
 };
 
 }  // namespace hbdao::engine

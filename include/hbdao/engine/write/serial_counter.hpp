@@ -34,8 +34,8 @@ enum class Check { skip, scan };
 /// The daily counters of one entity, in the serial table. Safe to call concurrently.
 class SerialCounter {
  public:
-  SerialCounter(const Context& context, CatalogCache& catalog)
-      : context_(context), schema_(context.schema), catalog_(catalog), format_(*schema_.serial) {}
+  explicit SerialCounter(const Context& context)
+      : context_(context), schema_(context.schema), format_(*schema_.serial) {}
 
   [[nodiscard]] Result<Day> today() const {
     using namespace std::chrono;
@@ -202,7 +202,7 @@ class SerialCounter {
                             Test{Op::less_equal, {}, &id, {format_.id(base + high)}}};
     query.spec.on_bad_row = [](const Error& /*row is not ours*/) {};
     query.spec.limit = foreign_ids_tolerated;
-    HBDAO_CO_TRY(permit, catalog_.permit(call, Access::read));
+    HBDAO_CO_TRY(permit, context_.catalog.permit(call, Access::read));
     const auto plan = Planner::plan(context_, *permit, std::move(query));
     if (!plan) {
       co_return plan.error();
@@ -235,7 +235,6 @@ class SerialCounter {
 
   const Context& context_;
   const Schema& schema_;
-  CatalogCache& catalog_;
   SerialFormat format_;
 
   mutable std::mutex mutex_;
