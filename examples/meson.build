@@ -1,2 +1,3 @@
 subdir('quickstart')
 subdir('flights')
+subdir('jobs')

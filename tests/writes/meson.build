@@ -1,0 +1,36 @@
+account_dao = hbdao_generator.process('account.hpp')
+
+writes_test = executable(
+  'writes_test',
+  'docs_test.cpp',
+  'guarded_write_test.cpp',
+  'upkeep_test.cpp',
+  account_dao,
+  hbdao_generator.process('docs_entities.hpp', 'entities.hpp'),
+  dependencies: test_dep,
+)
+test('writes_embedded', writes_test, args: '--gtest_filter=-*/hbase', timeout: 300)
+test('writes_hbase', writes_test, args: '--gtest_filter=*/hbase', timeout: 600)
+
+test(
+  'writes_contention',
+  executable(
+    'contention_test',
+    'contention_test.cpp',
+    account_dao,
+    hbdao_generator.process('indexed_flight.hpp'),
+    dependencies: [test_dep, flight_file_dep],
+  ),
+  timeout: 1200,
+)
+
+test(
+  'writes_processes',
+  find_program('python3'),
+  args: [
+    files('process_test.py'),
+    executable('churn', 'churn_main.cpp', account_dao, dependencies: test_dep),
+    jobs_example,
+  ],
+  timeout: 1200,
+)

@@ -1,0 +1,6 @@
+jobs_example = executable(
+  'jobs',
+  'main.cpp',
+  hbdao_generator.process('job.hpp'),
+  dependencies: hbdao_dep,
+)

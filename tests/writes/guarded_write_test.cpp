@@ -1,0 +1,362 @@
+// Unique values, versions, conditional updates, counters and lost replies, through the DAO.
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <set>
+#include <thread>
+
+#include "writes/fixture.hpp"
+
+namespace hbdao::test {
+namespace {
+
+using namespace std::string_literals;
+using enum Fault::Kind;
+
+INSTANTIATE_TEST_SUITE_P(Stores, Accounts, every_backend(), backend_name);
+
+auto set_email(const std::optional<std::string>& email) {
+  return [email](Account& account) { account.email = email; };
+}
+
+TEST_P(Accounts, SecondHolderOfAUniqueValueIsRefusedByNameAndLeavesNothing) {
+  accounts_.insert({.id = "ann", .email = "a@x"}).value();
+  const auto second = accounts_.insert({.id = "bob", .city = "Oslo", .email = "a@x"});
+  EXPECT_THAT(second, FailsWith(Errc::duplicate_value, "constraint=email row=bob holder=ann"));
+  EXPECT_THAT(second.error().message(), testing::Not(HasSubstr("a@x")));
+  EXPECT_THAT(raw_.read("T_ACCOUNT", "bob"), IsEmpty());
+  EXPECT_THAT(raw_.read("T_ACCOUNT.index.by_city", "Oslo\0bob"s), IsEmpty());
+
+  accounts_.insert({.id = "bob"}).value();
+  EXPECT_THAT(accounts_.update("bob", set_email("a@x")), FailsWith(Errc::duplicate_value, "email"));
+  EXPECT_EQ(stored("bob").email, std::nullopt);
+}
+
+TEST_P(Accounts, ChangingOrErasingFreesAUniqueValue) {
+  accounts_.insert({.id = "ann", .email = "a@x"}).value();
+  accounts_.update("ann", set_email("b@x")).value();
+  accounts_.insert({.id = "bob", .email = "a@x"}).value();
+  accounts_.erase("ann").value();
+  accounts_.update("bob", set_email("b@x")).value();
+  EXPECT_THAT(raw_.dump("T_ACCOUNT.unique.email"), SizeIs(1));
+  EXPECT_THAT(ids_of(accounts_.where(c.email == "b@x")), ElementsAre("bob"));
+  EXPECT_THAT(accounts_.where(c.email == "b@x").explain().value(), HasSubstr("index email"));
+}
+
+TEST_P(Accounts, NullsAreNotUniqueAndAreStillFound) {
+  accounts_.insert({.id = "ann"}).value();
+  accounts_.insert({.id = "bob"}).value();
+  accounts_.insert({.id = "cy", .email = ""}).value();
+  EXPECT_THAT(accounts_.insert({.id = "di", .email = ""}), FailsWith(Errc::duplicate_value, ""));
+  EXPECT_THAT(ids_of(accounts_.where(c.email.is_null())), ElementsAre("ann", "bob"));
+  EXPECT_THAT(ids_of(accounts_.query().order_by(c.email).limit(9)),
+              ElementsAre("ann", "bob", "cy"));
+  EXPECT_THAT(accounts_.query().using_index("email").all(),
+              FailsWith(Errc::invalid_argument, "null"));
+}
+
+TEST_P(Accounts, CompositeUniqueValueGoesToOneRowOfABatch) {
+  const SeatDao seats{db_};
+  const auto outcomes = seats.insert_all(
+      {{1, "AB1", 7}, {2, "AB1", 7}, {3, "AB2", 7}, {4, "AB1", 8}, {5, "AB1", {}}, {6, "AB1", {}}});
+  EXPECT_NE(outcomes[0].has_value(), outcomes[1].has_value());
+  EXPECT_EQ(std::ranges::count(outcomes, true, &Result<void>::has_value), 5);
+  EXPECT_EQ(seats.where(columns<Seat>.flight == "AB1").count().value(), 4);
+}
+
+TEST_P(Accounts, ClaimOfACrashedWriterIsTakenOver) {
+  accounts_.exists("ann").value();
+  faults_->follow([claimed = false](const Request& request) mutable {
+    const bool after_claim = claimed;
+    claimed = claimed || request.table.ends_with(".unique.email");
+    return Fault{after_claim ? stop : none};
+  });
+  EXPECT_THAT(accounts_.insert({.id = "ann", .email = "a@x"}), FailsWith(Errc::unavailable, ""));
+  faults_->follow({});
+  ASSERT_EQ(raw_.read("T_ACCOUNT.unique.email", "1a@x\0"s).at("baseinfo:OWNER"), "ann");
+
+  EXPECT_THAT(ids_of(accounts_.where(c.email == "a@x")), IsEmpty());
+  EXPECT_EQ(accounts_.query().count().value(), 0);
+  accounts_.insert({.id = "bob", .email = "a@x"}).value();
+  EXPECT_THAT(ids_of(accounts_.where(c.email == "a@x")), ElementsAre("bob"));
+}
+
+TEST_P(Accounts, StalePutAndEraseGetConflict) {
+  accounts_.put({.id = "ann"}).value();
+  Account first = stored("ann");
+  const Account second = first;
+  first.balance = 1;
+  accounts_.put(first).value();
+  EXPECT_EQ(stored("ann").version, second.version + 1);
+
+  EXPECT_THAT(accounts_.put(second), FailsWith(Errc::conflict, "stale"));
+  EXPECT_THAT(accounts_.put({.id = "ann"}), FailsWith(Errc::conflict, "stale"));
+  EXPECT_THAT(accounts_.erase(second), FailsWith(Errc::conflict, "stale"));
+  EXPECT_THAT(accounts_.update("ann", [&](Account& a) { a = second; }),
+              FailsWith(Errc::conflict, "stale"));
+  EXPECT_EQ(stored("ann").balance, 1);
+
+  const Account updated = accounts_.update("ann", [](Account& a) { a.balance = 2; }).value();
+  EXPECT_EQ(updated.version, second.version + 2);
+  EXPECT_TRUE(accounts_.erase(updated).value());
+}
+
+TEST_P(Accounts, EntityFromBeforeAnEraseIsStaleForTheNextRow) {
+  accounts_.insert({.id = "ann"}).value();
+  const Account old = stored("ann");
+  accounts_.erase("ann").value();
+  EXPECT_THAT(accounts_.put(old), FailsWith(Errc::conflict, "stale"));
+  accounts_.insert({.id = "ann"}).value();
+  EXPECT_THAT(accounts_.put(old), FailsWith(Errc::conflict, "stale"));
+}
+
+TEST_P(Accounts, UpdateIfActsOnlyWhileItsConditionHolds) {
+  accounts_.insert({.id = "ann", .balance = 20}).value();
+  const auto withdraw = [&] {
+    return accounts_.update_if("ann", c.balance >= 1, [](Account& a) { --a.balance; }).value();
+  };
+  std::atomic<int> paid = 0;
+  {
+    std::vector<std::jthread> threads(8);
+    for (auto& thread : threads) {
+      thread = std::jthread([&] {
+        while (withdraw()) {
+          ++paid;
+        }
+      });
+    }
+  }
+  EXPECT_EQ(paid, 20);
+  EXPECT_EQ(stored("ann").balance, 0);
+  EXPECT_THAT(accounts_.update_if("nobody", {}, [](Account&) {}), FailsWith(Errc::not_found, ""));
+}
+
+TEST_P(Accounts, OnlyIncrementsChangeACounter) {
+  accounts_.insert({.id = "ann", .logins = 5}).value();
+  const Account before = stored("ann");
+  EXPECT_EQ(accounts_.increment("ann", c.logins).value(), 6);
+  EXPECT_EQ(accounts_.increment("ann", c.logins, -10).value(), -4);
+  accounts_.put(before).value();
+  accounts_.update("ann", [](Account& a) { a.balance = 1; }).value();
+  EXPECT_THAT(accounts_.update("ann", [](Account& a) { a.logins = 0; }),
+              FailsWith(Errc::invalid_argument, "use increment"));
+  EXPECT_EQ(raw_.read("T_ACCOUNT", "ann").at("baseinfo:LOGINS"),
+            "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFC");
+  EXPECT_THAT(ids_of(accounts_.where(c.logins < 0)), ElementsAre("ann"));
+  EXPECT_EQ(accounts_.query().max(c.logins).value(), -4);
+}
+
+TEST_P(Accounts, BatchedIncrementsGiveEachInputItsOwnTotal) {
+  accounts_.insert({.id = "ann"}).value();
+  accounts_.insert({.id = "bob"}).value();
+  const auto totals =
+      accounts_.increment_all({{"ann", 1}, {"bob", 10}, {"nobody", 1}, {"ann", 2}}, c.logins);
+  EXPECT_EQ(totals[0].value(), 1);
+  EXPECT_EQ(totals[1].value(), 10);
+  EXPECT_THAT(totals[2], FailsWith(Errc::not_found, "row=nobody"));
+  EXPECT_EQ(totals[3].value(), 3);
+  EXPECT_THAT(raw_.read("T_ACCOUNT", "nobody"), IsEmpty());
+}
+
+TEST_P(Accounts, IncrementWorksOnAnotherProgramsRow) {
+  raw_.write("T_ACCOUNT", "java", {{"baseinfo:CITY", "Oslo"}});
+  EXPECT_EQ(accounts_.increment("java", c.logins, 2).value(), 2);
+  EXPECT_THAT(ids_of(accounts_.where(c.city == "Oslo")), ElementsAre("java"));
+}
+
+TEST_P(Accounts, CounterWorksAfterItsHotRowIsErasedAndMadeAgain) {
+  // Each increment raises the cell's timestamp by at least a millisecond.
+  const std::string table = raw_.prefix() + "T_ACCOUNT";
+  std::vector<RowOp> heat(5'000, {table, "hot", Increment{"baseinfo", "LOGINS", 1}});
+  accounts_.insert({.id = "hot"}).value();
+  for (RowOp& op : heat) {
+    raw_.run(&Store::execute, std::array{&op});
+  }
+  ASSERT_EQ(stored("hot").logins, 5'000);
+
+  EXPECT_TRUE(accounts_.erase("hot").value());
+  EXPECT_FALSE(accounts_.exists("hot").value());
+  EXPECT_EQ(accounts_.query().count().value(), 0);
+  EXPECT_THAT(accounts_.increment("hot", c.logins), FailsWith(Errc::not_found, ""));
+
+  accounts_.insert({.id = "hot"}).value();
+  EXPECT_EQ(stored("hot").logins, 0);
+  EXPECT_EQ(accounts_.increment("hot", c.logins).value(), 1);
+  EXPECT_EQ(accounts_.increment("hot", c.logins).value(), 2);
+  EXPECT_EQ(stored("hot").logins, 2);
+}
+
+/// Gives the first guarded mutation of the entity's own table this fault, and then runs `then`.
+FaultyStore::Plan at_first_commit(
+    Fault::Kind kind, std::function<void()> then = [] {}) {
+  return [kind, then = std::move(then), stage = 0](const Request& request) mutable {
+    if (stage == 1) {
+      ++stage;
+      then();
+    }
+    const bool first = stage == 0 && request.writes() && request.table.ends_with("T_ACCOUNT");
+    stage += first ? 1 : 0;
+    return Fault{first ? kind : none};
+  };
+}
+
+TEST_P(Accounts, MarkerResolvesLostRepliesSoThatAnUpdateAppliesOnce) {
+  const auto deposit = [](Account& a) { ++a.balance; };
+  const AccountDao rival{raw_.open()};
+  const auto rival_deposits = [&] { rival.update("ann", deposit).value(); };
+  accounts_.insert({.id = "ann"}).value();
+  int expected = 0;
+  for (const Fault::Kind kind : {drop_reply, drop_request}) {
+    faults_->follow(at_first_commit(kind));
+    EXPECT_TRUE(accounts_.update("ann", deposit));
+    faults_->follow(at_first_commit(kind, rival_deposits));
+    EXPECT_TRUE(accounts_.update("ann", deposit));
+    EXPECT_EQ(stored("ann").balance, expected += 3);
+  }
+  // Two later writes leave no trace of ours.
+  faults_->follow(at_first_commit(drop_reply, [&] { rival_deposits(), rival_deposits(); }));
+  EXPECT_THAT(accounts_.update("ann", deposit), FailsWith(Errc::outcome_unknown, ""));
+  EXPECT_EQ(stored("ann").balance, expected + 3);
+}
+
+TEST_P(Accounts, WritesThatCouldApplyTwiceAreNeverResent) {
+  faults_->follow(at_first_commit(drop_request));
+  EXPECT_THAT(accounts_.insert({.id = "ann"}), FailsWith(Errc::outcome_unknown, ""));
+  EXPECT_FALSE(accounts_.exists("ann").value());
+
+  faults_->follow(at_first_commit(drop_reply));
+  EXPECT_TRUE(accounts_.insert({.id = "ann"}));
+  faults_->follow(at_first_commit(drop_reply));
+  EXPECT_THAT(accounts_.increment("ann", c.logins), FailsWith(Errc::outcome_unknown, ""));
+  EXPECT_EQ(stored("ann").logins, 1);
+}
+
+TEST_P(Accounts, QueriesAreRightAfterACrashAtAnyStepOfAnUpdate) {
+  std::set<std::string> outcomes;
+  for (std::size_t step = 0; step < 9; ++step) {
+    faults_->follow({});
+    accounts_.erase("ann").value();
+    accounts_.insert({.id = "ann", .city = "Oslo", .email = "Oslo@x"}).value();
+    faults_->fail_at(step, {stop});
+    const bool succeeded = accounts_
+                               .update("ann",
+                                       [](Account& a) {
+                                         a.city = "Rome";
+                                         a.email = "Rome@x";
+                                       })
+                               .has_value();
+    faults_->follow({});
+    const std::string city = succeeded ? "Rome" : "Oslo";
+    outcomes.insert(city);
+    EXPECT_THAT(ids_of(accounts_.query().using_index("by_city")), ElementsAre("ann")) << step;
+    EXPECT_THAT(ids_of(accounts_.where(c.city == city)), ElementsAre("ann")) << step;
+    EXPECT_THAT(ids_of(accounts_.where(c.email == city + "@x")), ElementsAre("ann")) << step;
+  }
+  EXPECT_THAT(outcomes, SizeIs(2));
+}
+
+TEST(RoundTrips, AreAsDocumented) {
+  const TestDatabase raw(Backend::memory);
+  const auto store = std::make_shared<FaultyStore>(raw.store());
+  const Database db = raw.open({}, store);
+  db.ensure<Account>().value();
+  const AccountDao accounts{db};
+  // With one index, each request is a round trip of its own.
+  const auto trips = [&](const auto& call) {
+    int count = 0;
+    store->follow([&count](const Request& request) {
+      count += request.table.ends_with("CATALOG") ? 0 : 1;
+      return Fault();
+    });
+    EXPECT_TRUE(call());
+    store->follow({});
+    return count;
+  };
+  EXPECT_EQ(trips([&] { return accounts.insert({.id = "ann"}); }), 3);
+  EXPECT_EQ(trips([&] { return accounts.insert({.id = "bob", .email = "b"}); }), 5);
+  EXPECT_EQ(trips([&] { return accounts.increment("ann", c.logins); }), 1);
+  EXPECT_EQ(trips([&] { return accounts.update("ann", [](Account& a) { ++a.balance; }); }), 2);
+  EXPECT_EQ(trips([&] { return accounts.update("ann", [](Account& a) { a.city = "Oslo"; }); }), 4);
+  EXPECT_EQ(trips([&] { return accounts.update("ann", set_email("a")); }), 3);
+  EXPECT_EQ(trips([&] { return accounts.update("ann", set_email(std::nullopt)); }), 4);
+  EXPECT_EQ(trips([&] { return accounts.erase("ann"); }), 5);
+}
+
+TEST(FaultyStore, DelaysRefusesAndCountsSteps) {
+  const TestDatabase raw(Backend::memory);
+  FaultyStore store(raw.store());
+  raw.run(&Store::create_table, TableSpec{"t", {"f"}}).value();
+  Mailbox home{Instant()};
+  Call call(home, std::chrono::minutes(1));
+  const Scan scan{"t"};
+  store.follow([](const Request& request) {
+    return Fault{request.step == 1   ? refuse
+                 : request.step == 3 ? stop
+                                     : none,
+                 std::chrono::seconds(2)};
+  });
+  std::vector<bool> answered;
+  answered.reserve(5);
+  for (int i = 0; i < 5; ++i) {
+    answered.push_back(home.run(store.scan(call, scan)).has_value());
+  }
+  EXPECT_THAT(answered, ElementsAre(true, false, true, false, false));
+  EXPECT_EQ(store.steps(), 5);
+  EXPECT_EQ(home.now(), Instant(std::chrono::seconds(8)));
+  EXPECT_THAT(home.run(store.drop_table(call, "t")), FailsWith(Errc::unavailable, "injected"));
+}
+
+TEST(Annotations, ContradictionsAreRefusedByName) {
+  const Database db = open("memory://").value();
+  EXPECT_THAT(db.ensure<refused::CounterWithDefault>(),
+              FailsWith(Errc::invalid_schema, "member=hits"));
+  EXPECT_THAT(db.ensure<refused::ExpiringCounter>(), FailsWith(Errc::invalid_schema, "outlive"));
+  EXPECT_THAT(db.ensure<refused::IndexedVersion>(),
+              FailsWith(Errc::invalid_schema, "member=version"));
+  EXPECT_THAT(db.ensure<refused::UniqueHash>(), FailsWith(Errc::invalid_schema, "only as a hash"));
+  EXPECT_THAT(db.ensure<refused::NoLifetime>(),
+              FailsWith(Errc::invalid_schema, "ttl is out of range"));
+}
+
+TEST(Format, ClaimsCountersVersionsAndMarkersAreStoredAsDocumented) {
+  using testing::MatchesRegex;
+  using testing::Pair;
+  const TestDatabase raw(Backend::coarse);
+  const Database db = raw.open();
+  db.ensure<Account>().value();
+  const AccountDao accounts{db};
+  const std::string token = "[A-P][A-Za-z0-9_-]{10}";
+  accounts.insert({.id = "ann", .city = "Oslo", .email = "a@x", .logins = 258}).value();
+  const std::string first = raw.read("T_ACCOUNT", "ann").at("baseinfo:_").substr(0, 11);
+  accounts.update("ann", [](Account& a) { a.balance = 7; }).value();
+
+  EXPECT_THAT(
+      raw.read("T_ACCOUNT", "ann"),
+      ElementsAre(Pair("baseinfo:BALANCE", "7"), Pair("baseinfo:CITY", "Oslo"),
+                  Pair("baseinfo:EMAIL", "a@x"), Pair("baseinfo:LOGINS", "\0\0\0\0\0\0\1\2"s),
+                  Pair("baseinfo:VERSION", MatchesRegex("[1-9][0-9]{0,15}")),
+                  Pair("baseinfo:_", MatchesRegex(token + "/" + first + " by_city=" + first))));
+  EXPECT_THAT(
+      raw.dump("T_ACCOUNT.unique.email"),
+      ElementsAre(Pair("1a@x\0"s, ElementsAre(Pair("baseinfo:OWNER", "ann"),
+                                              Pair("baseinfo:TOKEN", MatchesRegex(token))))));
+  EXPECT_THAT(
+      raw.read("HBDAO_CATALOG", "T_ACCOUNT"),
+      testing::IsSupersetOf({Pair("baseinfo:COLUMN.baseinfo:LOGINS", "hbdao::Counter"),
+                             Pair("baseinfo:INDEX.email", "unique plain(EMAIL:text?)"),
+                             Pair("baseinfo:STATE.email", "ready"), Pair("baseinfo:TTL", "0"),
+                             Pair("baseinfo:VERSION", "baseinfo:VERSION")}));
+
+  Mutation far_ahead;
+  far_ahead.put("baseinfo", "LOGINS", "\0\0\0\0\0\0\0\1"s, std::int64_t{1} << 50U);
+  raw.execute("T_ACCOUNT", "ann", std::move(far_ahead));
+  accounts.erase("ann").value();
+  EXPECT_THAT(raw.read("T_ACCOUNT", "ann"),
+              ElementsAre(testing::Key("baseinfo:LOGINS"),
+                          Pair("baseinfo:_", MatchesRegex("!" + token + " baseinfo:LOGINS"))));
+}
+
+}  // namespace
+}  // namespace hbdao::test
