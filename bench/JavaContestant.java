@@ -84,6 +84,8 @@ public final class JavaContestant {
     forms.put("scan/async", new Form(Style.THREADS, 1, () -> scan(true)));
     forms.put("page/blocking", new Form(Style.THREADS, 8, this::page));
     forms.put("page/async", new Form(Style.CALLBACKS, 8, this::pageAsync));
+    forms.put("page-scan/blocking", new Form(Style.THREADS, 8, this::pageByScan));
+    forms.put("page-scan/async", new Form(Style.CALLBACKS, 8, this::pageByScanAsync));
     forms.put("put/blocking", new Form(Style.THREADS, 64, this::put));
     forms.put("put/async", new Form(Style.CALLBACKS, 64, this::putAsync));
     forms.put("add/blocking", new Form(Style.THREADS, 64, this::add));
@@ -155,6 +157,15 @@ public final class JavaContestant {
       return gets;
     }
 
+    Scan nextRows() {
+      return nextEntries().setReversed(true);
+    }
+
+    int finishScan(List<Result> rows) {
+      after = rows.get(rows.size() - 1).getRow();
+      return finish(rows);
+    }
+
     int finish(List<Result> rows) {
       require(rows.size() == Math.min(PAGE, samples.length - seen), "a page has the wrong size");
       for (Result row : rows) {
@@ -188,6 +199,22 @@ public final class JavaContestant {
             .scanAll(pager.nextEntries())
             .thenCompose(entries -> table.getAll(pager.getsOf(entries)))
             .thenApply(pager::finish);
+  }
+
+  private Caller pageByScan() throws IOException {
+    Table table = blocking.getTable(pagedTable());
+    Pager pager = new Pager();
+    return () -> {
+      try (ResultScanner rows = table.getScanner(pager.nextRows())) {
+        return done(pager.finishScan(Arrays.asList(rows.next(PAGE))));
+      }
+    };
+  }
+
+  private Caller pageByScanAsync() throws IOException {
+    var table = async.getTable(pagedTable());
+    Pager pager = new Pager();
+    return () -> table.scanAll(pager.nextRows()).thenApply(pager::finishScan);
   }
 
   private Caller put() throws IOException {
@@ -252,7 +279,7 @@ public final class JavaContestant {
     };
   }
 
-  // Rows. They match those of forms.cpp.
+  // Rows. They match those of record_forms.cpp.
 
   private static String padded(long number, int width) {
     String digits = Long.toString(number);

@@ -6,6 +6,7 @@
 #include <ctime>
 #include <future>
 #include <iostream>
+#include <iterator>
 #include <stdexcept>
 #include <utility>
 
@@ -27,7 +28,7 @@ void run(const bench::Form& form, Seconds length) {
       std::size_t rows = 0;
       do {
         rows += caller->call();
-      } while (Clock::now() - start < length);
+      } while (Clock::now() - start < length && !caller->finished());
       return rows;
     }));
   }
@@ -46,8 +47,10 @@ void run(const bench::Form& form, Seconds length) {
 
 void serve(const std::string& url, const std::string& prefix, std::size_t rows) {
   std::string filled;
-  const auto forms = bench::hbdao_forms(
-      {url, prefix, rows, [&](const std::string& table) { filled += " " + table; }});
+  const bench::Setup setup{url, prefix, rows,
+                           [&](const std::string& table) { filled += " " + table; }};
+  auto forms = bench::record_forms(setup);
+  std::ranges::move(bench::order_forms(setup), std::back_inserter(forms));
   for (const bench::Form& form : forms) {
     std::cout << form.name << ' ';
   }

@@ -2,8 +2,9 @@
 executable(
   'hbdao_bench',
   'dao_user.cpp',
-  'forms.cpp',
   'main.cpp',
-  hbdao_generator.process('records.hpp'),
+  'order_forms.cpp',
+  'record_forms.cpp',
+  hbdao_generator.process('orders.hpp', 'records.hpp'),
   dependencies: hbdao_dep,
 )

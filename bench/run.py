@@ -5,7 +5,7 @@ first prints the names of its forms, such as `get-64/async`. To each input line 
 answers `ROWS ELAPSED_SECONDS CPU_SECONDS`, then the names of any tables that it had to fill
 beforehand. It checks what it reads, and exits if that is wrong.
 
-To add a line, describe it in LINES and give each contestant a form for it.
+To add a line, describe it in LINES and give hbdao, and perhaps Java, a form for it.
 """
 
 import argparse
@@ -35,10 +35,21 @@ LINES = {
     "get-64": Line("Get, 64 callers"),
     "get-batch": Line("Get in batches of 100, 4 callers (rows)"),
     "scan": Line("Scan into objects (rows)"),
-    "page": Line("Newest-first page of 20, 8 callers (pages)", rows_per_unit=20),
+    "page": Line("Newest 20 by the reverse index, 8 callers (pages)", rows_per_unit=20),
+    "page-scan": Line("Newest 20 by a reversed scan, 8 callers (pages)", rows_per_unit=20),
+    "range": Line("Key range of 100 rows, 8 callers (rows)"),
+    "filter": Line("Integer condition that 1% of the table meets (rows searched)"),
+    "count": Line("Count under that condition (rows searched)"),
+    "page-merged": Line("Page of 20 merged from 8 buckets, 8 callers (pages)", rows_per_unit=20),
+    "page-index": Line("Page of 20 by a secondary index, 8 callers (pages)", rows_per_unit=20),
     "put": Line("Put, 64 callers"),
     "add": Line("Serial add with reverse index, 64 callers"),
     "load": Line("Bulk load (rows)"),
+    "insert-indexed": Line("Insert with an index, 64 callers"),
+    "update-indexed": Line("Update that moves an index entry, 64 callers"),
+    "insert-unique": Line("Insert with a unique value, 64 callers"),
+    "increment": Line("Increment, 64 callers"),
+    "backfill": Line("Backfill of an index (rows)"),
 }
 STORES = ["hbase", "file", "memory"]
 
@@ -118,7 +129,7 @@ def race(
         score = Score.of(form, LINES[line], timings[c, form])
         print(f"{line}: {c.name} {score}", file=sys.stderr)
         best[c] = max(score, best.get(c, score), key=lambda score: score.rate)
-    return [best[c] for c in contestants]
+    return list(best.values())
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:
@@ -136,7 +147,12 @@ def hbase_table(lines: list[str], options: argparse.Namespace) -> str:
             stack.enter_context(contestant("Java", java, options.rows)),
         ]
         for line in lines:
-            ours, theirs = race(line, contestants, options, on_hbase=True)
+            ours, *peers = race(line, contestants, options, on_hbase=True)
+            if not peers:
+                cells = [str(ours), "-", "-", f"{ours.cpu_micros_per_row:.2f}", "-", "-"]
+                rows.append([LINES[line].title, *cells])
+                continue
+            [theirs] = peers
             cpu, their_cpu = ours.cpu_micros_per_row, theirs.cpu_micros_per_row
             speeds = [str(ours), str(theirs), f"{ours.rate / theirs.rate:.2f}x"]
             # Java's CPU clock ticks every 10 ms, so a very short run can show none.

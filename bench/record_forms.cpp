@@ -2,14 +2,10 @@
 
 #include "records.dao.hpp"
 
-#include <hbdao/open.hpp>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <map>
 #include <random>
-#include <stdexcept>
 #include <tuple>
 #include <utility>
 
@@ -17,12 +13,6 @@ namespace bench {
 namespace {
 
 using hbdao::Dao;
-
-void require(bool condition, const char* complaint) {
-  if (!condition) {
-    throw std::runtime_error(complaint);
-  }
-}
 
 auto fields(auto& row) {
   return std::tie(row.f0, row.f1, row.f2, row.f3, row.f4, row.f5, row.f6, row.f7, row.f8, row.f9);
@@ -34,9 +24,9 @@ std::string padded(std::size_t number, std::size_t width) {
 }
 
 /// The rows and tables that all callers share. The rows match those of JavaContestant.java.
-class Data {
+class Data : public Databases {
  public:
-  explicit Data(Setup setup) : setup_(std::move(setup)), samples_(setup_.rows) {
+  explicit Data(Setup setup) : Databases(std::move(setup)), samples_(rows()) {
     for (std::size_t number = 0; number < size(); ++number) {
       samples_[number].id = "R" + padded(number, 10);
       int column = 0;
@@ -64,45 +54,31 @@ class Data {
     }
   }
 
-  /// Each name has its own database, so that one entity can have several tables.
-  template <class Entity>
-  Dao<Entity> table(const std::string& name) {
-    if (!databases_.contains(name)) {
-      const std::string url = setup_.url + (setup_.url.starts_with("file:") ? "/" + name : "");
-      const auto db = hbdao::open(url + "?prefix=" + setup_.prefix + name).value();
-      db.template ensure<Entity>().value();
-      databases_.emplace(name, db);
-    }
-    return Dao<Entity>{databases_.at(name)};
-  }
-
   Dao<Record> records_to_read() {
-    if (!databases_.contains("READ_")) {
+    if (!has("READ_")) {
       table<Record>("READ_").load(samples_).value();
-      setup_.on_filled(setup_.prefix + "READ_T_RECORD");
+      report_filled("READ_T_RECORD");
     }
     return table<Record>("READ_");
   }
 
   Dao<Ticket> tickets_to_page() {
-    if (!databases_.contains("PAGE_")) {
+    if (!has("PAGE_")) {
       std::vector<Ticket> tickets(size());
       for (std::size_t number = 0; number < size(); ++number) {
         tickets[number].id = "T20140111" + padded(number + 1, 9);
         fields(tickets[number]) = fields(sample(number));
       }
       table<Ticket>("PAGE_").load(tickets).value();
-      setup_.on_filled(setup_.prefix + "PAGE_T_TICKET");
-      setup_.on_filled(setup_.prefix + "PAGE_T_TICKET.index.newest");
+      report_filled("PAGE_T_TICKET");
+      report_filled("PAGE_T_TICKET.index.newest");
     }
     return table<Ticket>("PAGE_");
   }
 
  private:
-  Setup setup_;
   std::vector<Record> samples_;
   std::atomic<std::size_t> next_number_ = 0;
-  std::map<std::string, hbdao::Database> databases_;
 };
 
 class Reader : public Caller {
@@ -161,14 +137,16 @@ struct Scan : Reader {
 };
 
 /// Walks the pages from the newest to the oldest, again and again.
+template <bool ThroughIndex>
 class Page : public Caller {
  public:
   explicit Page(Data& data)
       : data_(data),
-        newest_(data.tickets_to_page()
-                    .query()
-                    .order_by(desc(hbdao::columns<Ticket>.id))
-                    .using_index("newest")) {}
+        newest_(data.tickets_to_page().query().order_by(desc(hbdao::columns<Ticket>.id))) {
+    if (ThroughIndex) {
+      newest_ = newest_.using_index("newest");
+    }
+  }
 
   std::size_t call() override {
     constexpr std::size_t size = 20;
@@ -241,21 +219,17 @@ class Load : public Writer<Record> {
   std::vector<Record> batch_ = std::vector<Record>(20'000);
 };
 
-template <class Kind>
-Form form(std::string name, std::size_t callers, const std::shared_ptr<Data>& data) {
-  return {std::move(name), callers, [data] { return std::make_unique<Kind>(*data); }};
-}
-
 }  // namespace
 
-std::vector<Form> hbdao_forms(Setup setup) {
+std::vector<Form> record_forms(Setup setup) {
   const auto data = std::make_shared<Data>(std::move(setup));
   return {
       form<Get>("get-1/blocking", 1, data),
       form<Get>("get-64/blocking", 64, data),
       form<GetBatch>("get-batch/batched", 4, data),
       form<Scan>("scan/blocking", 1, data),
-      form<Page>("page/blocking", 8, data),
+      form<Page<true>>("page/blocking", 8, data),
+      form<Page<false>>("page-scan/blocking", 8, data),
       form<Put>("put/blocking", 64, data),
       form<Add>("add/blocking", 64, data),
       form<Load>("load/batched", 1, data),
