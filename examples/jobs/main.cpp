@@ -52,16 +52,18 @@ struct Worker {
     }
   }
 
-  void run(std::size_t index, std::size_t count) const {
-    for (auto& job : jobs.where(claimable()).partition(index, count).rows()) {
+  void try_all(const hbdao::Query<Job>& candidates) const {
+    for (auto& job : candidates.rows()) {
       try_job(job.value().id);
     }
+  }
+
+  void run(std::size_t index, std::size_t count) const {
+    try_all(jobs.where(claimable()).partition(index, count));
     // Then stand by for the jobs of workers that are dead or slow.
     while (jobs.where(c.state != JobState::done).limit(1).count().value() > 0) {
       std::this_thread::sleep_for(lease / 10);
-      for (const Job& job : jobs.where(claimable()).limit(100).all().value()) {
-        try_job(job.id);
-      }
+      try_all(jobs.where(claimable()));
     }
   }
 };

@@ -65,7 +65,57 @@ struct Versioned {
   HBDAO_ENTITY(table("NOTES"), key(c.id), version(c.version));
 };
 
+struct Ranked {
+  int id = 0;
+  int rank = 5;
+
+  HBDAO_ENTITY(table("NOTES"), key(c.id), index("by_rank", c.rank));
+};
+
+struct RankedHigher {
+  int id = 0;
+  int rank = 7;
+
+  HBDAO_ENTITY(table("NOTES"), key(c.id), index("by_rank", c.rank));
+};
+
+struct RankedElsewhere {
+  int id = 0;
+  int rank = 5;
+
+  HBDAO_ENTITY(table("NOTES"), key(c.id), index("by_rank", c.rank), field(c.rank, family("d")));
+};
+
 }  // namespace note
+
+namespace trip {
+
+struct Old {
+  struct Route {
+    std::string from{};
+  };
+  int id = 0;
+  std::optional<Route> route{};
+  int seats = 0;
+
+  HBDAO_ENTITY(table("TRIPS"), key(c.id), ttl(std::chrono::hours(12)));
+};
+
+struct New {
+  struct Route {
+    std::string from{};
+    std::string to{};
+  };
+  int id = 0;
+  std::optional<Route> route{};
+  int seats = 0;
+  int fare = 0;
+
+  HBDAO_ENTITY(table("TRIPS"), key(c.id), ttl(std::chrono::hours(12)), field(c.fare, family("d")),
+               index("by_seats", c.seats));
+};
+
+}  // namespace trip
 
 namespace refused {
 

@@ -1,9 +1,15 @@
 // Unique values, versions, conditional updates, counters and lost replies, through the DAO.
 
+#include <malloc.h>
+#include <boost/iterator/counting_iterator.hpp>
+#include <boost/iterator/transform_iterator.hpp>
+#include <boost/range/iterator_range_core.hpp>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <random>
 #include <set>
 #include <thread>
 
@@ -282,6 +288,48 @@ TEST(RoundTrips, AreAsDocumented) {
   EXPECT_EQ(trips([&] { return accounts.update("ann", set_email("a")); }), 3);
   EXPECT_EQ(trips([&] { return accounts.update("ann", set_email(std::nullopt)); }), 4);
   EXPECT_EQ(trips([&] { return accounts.erase("ann"); }), 5);
+}
+
+TEST(RoundTrips, RepeatedKeysDoNotUndoABatch) {
+  struct Counting : StoreWrapper {
+    using StoreWrapper::StoreWrapper;
+    Task<> execute(Call& call, std::span<RowOp* const> ops) override {
+      trips += ops[0]->table.ends_with("NOTES") ? 1 : 0;
+      return StoreWrapper::execute(call, ops);
+    }
+    int trips = 0;
+  };
+  const auto store = std::make_shared<Counting>(open_store("memory://").value());
+  const Database db = open(store).value();
+  db.ensure<note::Bare>().value();
+  std::vector<note::Bare> pairs;
+  pairs.reserve(1'000);
+  for (int i = 0; i < 1'000; ++i) {
+    pairs.push_back({i / 2, i % 2 == 0 ? "first" : "second"});
+  }
+  const Dao<note::Bare> notes{db};
+  EXPECT_THAT(notes.put_all(pairs), SizeIs(1'000));
+  EXPECT_EQ(store->trips, 2);
+  EXPECT_EQ(notes.where(columns<note::Bare>.topic == "second").count().value(), 500);
+}
+
+TEST(Load, HoldsNoMoreMemoryForHavingSeenLargeRows) {
+  const Database db = open("memory://").value();
+  db.ensure<note::Bare>().value();
+  const auto heap = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+  const std::size_t before = heap();
+  std::size_t peak = before;
+  std::mt19937 random(1);
+  const std::function<note::Bare(unsigned)> make = [&](unsigned number) {
+    peak = number % 1'000 == 0 ? std::max(peak, heap()) : peak;
+    return note::Bare{0, std::string(random() % 100 == 0 ? 1 << 20 : 1, 'x')};
+  };
+  const boost::counting_iterator<unsigned> first(0);
+  const auto notes =
+      boost::make_iterator_range(boost::make_transform_iterator(first, make),
+                                 boost::make_transform_iterator(first + 30'000, make));
+  EXPECT_EQ(Dao<note::Bare>(db).load(notes).value(), 30'000);
+  EXPECT_LT(peak - before, std::size_t{80} << 20U);
 }
 
 TEST(FaultyStore, DelaysRefusesAndCountsSteps) {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <utility>
 
 #include "writes/fixture.hpp"
 
@@ -144,6 +145,76 @@ TEST_P(EmbeddedRollout, BuildWithoutTheVersionMayNoLongerWrite) {
   notes.put(unversioned).value();
   EXPECT_THAT(notes.put(unversioned), FailsWith(Errc::conflict, "stale"));
   EXPECT_EQ(notes.load({unversioned}).value(), 1);
+}
+
+TEST_P(EmbeddedRollout, IndexOutlivesAChangedDefaultAndRefusesAMovedColumn) {
+  db_.ensure<note::Ranked>().value();
+  const Dao<note::Ranked> ranked{db_};
+  ranked.backfill("by_rank").value();
+  raw_.write("NOTES", "00000009999", {{"baseinfo:TOPIC", "of another program"}});
+  ranked.repair().value();
+
+  db_.ensure<note::RankedHigher>().value();
+  const Dao<note::RankedHigher> higher{db_};
+  EXPECT_EQ(
+      higher.where(columns<note::RankedHigher>.rank == higher.get(1).value()->rank).count().value(),
+      note_count + 1);
+  EXPECT_THAT(db_.ensure<note::RankedElsewhere>(), FailsWith(Errc::schema_mismatch, "from d:RANK"));
+}
+
+TEST_P(EmbeddedRollout, EraseThatStallsWhileACounterIsAddedStartsAgain) {
+  const auto store = std::make_shared<FaultyStore>(raw_.store());
+  const Dao<note::Bare> stalling{raw_.open({}, store)};
+  const Dao<note::Counted> counted{db_};
+  store->follow([&, added = false](const Request& request) mutable {
+    if (request.table.ends_with("NOTES") && !std::exchange(added, true)) {
+      db_.ensure<note::Counted>().value();
+    } else if (request.writes()) {
+      static_cast<void>(counted.increment(1, columns<note::Counted>.reads));
+    }
+    return Fault();
+  });
+  EXPECT_TRUE(stalling.erase(1).value());
+  EXPECT_FALSE(counted.exists(1).value());
+}
+
+/// Two builds of an expiring entity, on a clock that the test moves.
+class Trips : public testing::Test {
+ protected:
+  void SetUp() override {
+    db_.ensure<trip::Old>().value();
+    db_.ensure<trip::New>().value();
+    new_.put(whole_).value();
+  }
+
+  std::atomic<std::int64_t> now_ = 1'000'000'000;
+  Database db_ = open(std::make_shared<MemoryStore>(MemoryStore::Settings{.clock = [this] {
+                   return now_.load();
+                 }})).value();
+  Dao<trip::Old> old_{db_};
+  Dao<trip::New> new_{db_};
+  trip::New whole_{1, trip::New::Route{"OSL", "FCO"}, 2, 99};
+};
+
+TEST_F(Trips, OldBuildsNullStructIsNullForTheNewBuild) {
+  old_.update(1, [](trip::Old& trip) { trip.route.reset(); }).value();
+  EXPECT_FALSE(new_.get(1).value()->route);
+  new_.put(whole_).value();
+  old_.load({{.id = 1}}).value();
+  EXPECT_FALSE(new_.get(1).value()->route);
+}
+
+TEST_F(Trips, OldBuildRenewsTheNewBuildsCellsAndDoesNotVouchForItsEntries) {
+  now_ += 6h / 1ms;
+  old_.put({1, trip::Old::Route{"OSL"}, 2}).value();
+  now_ += 6h / 1ms;
+  old_.update(1, [](trip::Old& /*trip*/) {}).value();
+  new_.backfill("by_seats").value();
+  now_ += 11h / 1ms;
+  const auto found = new_.query().using_index("by_seats").all().value();
+  ASSERT_THAT(found, SizeIs(1));
+  EXPECT_EQ(found[0].fare, 99);
+  EXPECT_EQ(found[0].route->to, "FCO");
 }
 
 TEST_P(Accounts, CheckFindsAndRepairMendsWhatOtherProgramsAndCrashesLeave) {

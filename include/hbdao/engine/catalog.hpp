@@ -10,6 +10,7 @@
 #include <array>
 #include <chrono>
 #include <exception>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -29,7 +30,7 @@ inline const std::string format = "FORMAT";
 inline const std::string entity = "ENTITY";
 inline const std::string default_value = "DEFAULT.";
 inline const std::string version = "VERSION";
-/// Present while running programs may not yet know of a new counter or version.
+/// Lists new counters and versions while running programs may not yet know of them.
 inline const std::string settling = "SETTLING";
 inline const std::string column = "COLUMN.";
 inline const std::string index = "INDEX.";
@@ -107,6 +108,11 @@ inline Facts facts_of(const Schema& schema) {
   for (const Index& index : schema.indexes) {
     facts[fact::index + index.name] =
         (index.unique ? fact::unique_sign : "") + index.layout.describe();
+    for (const Field* field : cell_list(index.layout.fields())) {
+      if (field->name.family != schema.marker.family) {
+        facts[fact::index + index.name] += " from " + field->column();
+      }
+    }
     keyed.insert(keyed.end(), index.layout.fields().begin(), index.layout.fields().end());
   }
   // Keys hold an enumerator's number, so renumbering would change what they mean.
@@ -242,13 +248,24 @@ struct Permit {
   std::vector<bool> index_ready{};
   std::vector<bool> index_maintained{};
   std::vector<ColumnName> counters{};  ///< Those of every build.
+  std::vector<ColumnName> unmapped{};  ///< The columns that only other builds have.
+  std::string settling{};
   bool in_catalog = false;
   std::optional<Error> write_refusal{};
+
+  /// Whether a write that was worked out under `older` would now leave something undone.
+  [[nodiscard]] bool asks_more_than(const Permit& older) const {
+    return counters != older.counters ||
+           !std::ranges::equal(index_maintained, older.index_maintained, std::less_equal<>());
+  }
 };
 
 /// Whether even replacing a row takes knowing what it holds.
 inline bool must_read_to_write(const Schema& schema, const Permit& permit) {
-  return schema.hashed_only || schema.version != nullptr || !permit.counters.empty();
+  const bool touches_unmapped =
+      schema.expires() || std::ranges::any_of(schema.cells, &Field::marks_presence);
+  return schema.hashed_only || schema.version != nullptr || !permit.counters.empty() ||
+         (touches_unmapped && !permit.unmapped.empty());
 }
 
 /// How long a program may act on a catalog row that it has read.
@@ -361,20 +378,26 @@ class CatalogCache {
                 .with("about", entry.first);
       }
     }
-    permit.counters = counters_in(stored);
+    permit.settling = fact_value(stored, fact::settling);
+    list_columns(stored, permit);
     return permit;
   }
 
-  static std::vector<ColumnName> counters_in(const Facts& stored) {
-    std::vector<ColumnName> counters;
+  void list_columns(const Facts& stored, Permit& permit) const {
     for (const auto& [name, codec] : stored) {
-      if (name.starts_with(fact::column) && codec == model::counter_codec) {
-        const std::string column = name.substr(fact::column.size());
-        counters.push_back(
-            {column.substr(0, column.find(':')), column.substr(column.find(':') + 1)});
+      if (!name.starts_with(fact::column)) {
+        continue;
+      }
+      const auto colon = name.find(':');
+      const ColumnName column{name.substr(fact::column.size(), colon - fact::column.size()),
+                              name.substr(colon + 1)};
+      if (codec == model::counter_codec) {
+        permit.counters.push_back(column);
+      }
+      if (!ours_.contains(name)) {
+        permit.unmapped.push_back(column);
       }
     }
-    return counters;
   }
 
   const Context& context_;

@@ -159,7 +159,7 @@ class Ensurer {
     const bool adopted = facts.empty();
     for (const auto& entry : ours_) {
       if (facts.insert(entry).second && binds_other_builds(entry) && !adopted) {
-        facts[fact::settling] = context_.tokens.next();
+        facts[fact::settling] += entry.first + ";";
       }
     }
     for (const Index& index : schema_.indexes) {

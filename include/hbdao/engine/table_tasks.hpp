@@ -54,7 +54,7 @@ class TableTasks {
   Task<Result<void>> apply(Call& call, Verb verb, std::span<model::Slot> slots,
                            const model::Edit& edit) {
     const bool reads = verb == Verb::get || verb == Verb::exists;
-    HBDAO_CO_CHECK(catalog_.permit(call, reads ? Access::read : Access::write));
+    HBDAO_CO_TRY(permit, catalog_.permit(call, reads ? Access::read : Access::write));
     const std::vector<model::Slot*> pointers = pointers_to(std::span(slots));
     if (reads) {
       HBDAO_CO_AWAIT(read_rows(context_, call, verb, pointers));
@@ -64,6 +64,11 @@ class TableTasks {
       const auto counter = bind_member(*schema_, *edit.counter);
       if (!counter) {
         co_return counter.error();
+      }
+      if (!permit->settling.empty() &&
+          permit->settling.find(fact::column + (*counter)->column() + ";") != std::string::npos) {
+        co_return Error(Errc::table_missing, "counter is still being added")
+            .with("member", (*counter)->path);
       }
       const Incrementer incrementer(context_, **counter);
       HBDAO_CO_AWAIT(incrementer.run(call, pointers));

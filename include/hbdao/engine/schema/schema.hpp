@@ -68,6 +68,8 @@ struct Schema {
   CellList cells;
   CellList key_cells;  ///< Of the key's members that the row key does not restore.
 
+  CellList indexed_cells;  ///< Of the members that entries and claims are made from.
+
   KeyLayout key;
   const Part* serial = nullptr;
   /// Whether some member is in the key only as a hash, so that two keys can share a row key.

@@ -255,6 +255,8 @@ class SchemaBuilder {
           "use letters, digits, _ and -, and another name for each index");
       KeyLayout layout = index_layout(declared);
       CellList cells = schema_.cells_for(layout.fields());
+      std::ranges::copy(layout.fields(), std::back_inserter(schema_.indexed_cells));
+      schema_.indexed_cells = cell_list(schema_.indexed_cells);
       schema_.indexes.push_back(
           {name,
            full_name(schema_.name + std::string(declared.unique ? unique_infix : index_infix) +

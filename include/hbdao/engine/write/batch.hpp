@@ -8,11 +8,10 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <deque>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_set>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -103,35 +102,72 @@ inline Task<> run_for_slots(Lockstep& steps, std::span<Task<>> rows, Slots slots
   }
 }
 
+/// A slot with its row key, and how many earlier slots of its round have that key too.
+struct Turn {
+  model::Slot* slot;
+  std::string key;
+  std::size_t number = 0;
+};
+
+/// Sorted by number. A repeated key waits its turn, which keeps the order of the input.
+inline std::vector<Turn> take_turns(const Schema& schema, Lookup lookup, Slots round) {
+  std::vector<Turn> turns;
+  turns.reserve(round.size());
+  for (model::Slot* slot : round) {
+    if (std::string key = row_key_for(schema, lookup, *slot); !key.empty()) {
+      turns.push_back({slot, std::move(key)});
+    }
+  }
+  if (turns.size() > 1) {
+    std::unordered_map<std::string_view, std::size_t> seen(turns.size());
+    for (Turn& turn : turns) {
+      turn.number = seen[turn.key]++;
+    }
+    std::ranges::stable_sort(turns, {}, &Turn::number);
+  }
+  return turns;
+}
+
+/// The keys are distinct.
+inline Task<> write_together(const Context& context, Call& call, const WriteOrder& order,
+                             std::span<Turn> turns) {
+  while (!turns.empty()) {
+    Lockstep steps(context, call);
+    std::vector<RowWriter> writers;
+    std::vector<Task<>> rows;
+    std::vector<model::Slot*> slots;
+    writers.reserve(turns.size());
+    rows.reserve(turns.size());
+    slots.reserve(turns.size());
+    for (const Turn& turn : turns) {
+      turn.slot->error.reset();
+      slots.push_back(turn.slot);
+      rows.push_back(writers.emplace_back(context, steps, order, *turn.slot, turn.key).run());
+    }
+    HBDAO_CO_AWAIT(run_for_slots(steps, rows, slots));
+    renew_after_progress(call, slots);
+    // Writes that a change in the catalog has overtaken start again under the new one.
+    const auto finished = std::ranges::partition(turns, [&steps](const Turn& turn) {
+      return steps.overtaken() && turn.slot->error && turn.slot->error->code() == Errc::conflict;
+    });
+    turns = turns.first(turns.size() - finished.size());
+  }
+}
+
 inline Task<> write_rows(const Context& context, Call& call, const WriteOrder& order, Slots slots) {
   const Lookup lookup = order.creates()                  ? Lookup::creates
                         : order.action == Action::update ? Lookup::required
                                                          : Lookup::optional;
   while (!slots.empty()) {
-    const std::size_t most = std::min(slots.size(), rows_per_round);
-    Lockstep steps(context, call);
-    std::deque<std::string> keys;
-    std::unordered_set<std::string_view> taken;
-    std::deque<RowWriter> writers;
-    std::vector<Task<>> rows;
-    std::size_t count = 0;
-    for (; count < most; ++count) {
-      const std::string& key =
-          keys.emplace_back(row_key_for(context.schema, lookup, *slots[count]));
-      if (key.empty()) {
-        continue;
-      }
-      // A repeated key waits for the next round, which keeps the order of the input.
-      if (most > 1 && !taken.insert(key).second) {
-        break;
-      }
-      rows.push_back(writers.emplace_back(context, steps, order, *slots[count], key).run());
+    const Slots round = slots.first(std::min(slots.size(), rows_per_round));
+    slots = slots.subspan(round.size());
+    std::vector<Turn> turns = take_turns(context.schema, lookup, round);
+    for (auto first = turns.begin(); first != turns.end();) {
+      const auto last =
+          std::ranges::upper_bound(first, turns.end(), first->number, {}, &Turn::number);
+      HBDAO_CO_AWAIT(write_together(context, call, order, std::span(first, last)));
+      first = last;
     }
-    HBDAO_CO_AWAIT(run_for_slots(steps, rows, slots.first(count)));
-    if (count < slots.size()) {
-      renew_after_progress(call, slots.first(count));
-    }
-    slots = slots.subspan(count);
   }
 }
 

@@ -56,10 +56,15 @@ class Loader {
     Mutation cells{};
     std::optional<Day> day{};  ///< Set if its id is to be drawn.
     std::string key{};
+    bool is_large = false;
   };
 
   /// On failure, the chunk holds the inputs before the bad one.
   Result<void> read_chunk() {
+    // Small strings keep their room from chunk to chunk. Large ones would add up.
+    for (Input& input : std::span(chunk_).first(size_)) {
+      input = {input.is_large ? make_entity(*schema_.type) : std::move(input.entity)};
+    }
     size_ = 0;
     for (std::size_t bytes = 0; size_ < rows_per_chunk && bytes < bytes_per_chunk; ++size_) {
       if (size_ == chunk_.size()) {
@@ -75,13 +80,12 @@ class Loader {
         return prepared;
       }
       bytes += input.cells.value_bytes();
+      input.is_large = input.cells.value_bytes() > bytes_per_chunk / rows_per_chunk;
     }
     return {};
   }
 
   Result<void> prepare(Input& input) {
-    input.day.reset();
-    input.key.clear();
     if (adder_ != nullptr && id_of(input).empty()) {
       const auto today = adder_->counter().today();
       if (!today) {
@@ -212,9 +216,9 @@ class Loader {
       }
     }
     call_.renew();
-    HBDAO_CO_CHECK(context_.catalog.permit(call_, Access::write));
-    if (call_.now() > not_after) {
-      co_return stalled_write(schema_);
+    HBDAO_CO_TRY(fresh, context_.catalog.permit(call_, Access::write));
+    if (call_.now() > not_after || fresh->asks_more_than(*permit_)) {
+      co_return call_.now() > not_after ? stalled_write(schema_) : overtaken_write(schema_);
     }
     HBDAO_CO_AWAIT(context_.store.execute(call_, commits));
     if (deletes) {
@@ -262,7 +266,7 @@ class Loader {
   model::Source source_;
   std::shared_ptr<const Permit> permit_;
 
-  std::vector<Input> chunk_;  ///< Kept between chunks, so that strings keep their room.
+  std::vector<Input> chunk_;
   std::size_t size_ = 0;
   bool input_ended_ = false;
   std::size_t loaded_ = 0;

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <coroutine>
-#include <cstddef>
 #include <memory>
 #include <optional>
 #include <span>
@@ -17,6 +16,11 @@ namespace hbdao::engine {
 
 inline Error stalled_write(const Schema& schema) {
   return Error(Errc::deadline_exceeded, "write stalled for too long to be sent safely")
+      .with("table", schema.table);
+}
+
+inline Error overtaken_write(const Schema& schema) {
+  return Error(Errc::conflict, "an index or counter was added during the write")
       .with("table", schema.table);
 }
 
@@ -45,6 +49,9 @@ class Lockstep {
   [[nodiscard]] Call& call() const { return call_; }
   /// What the catalog said when the rows started.
   [[nodiscard]] const Permit& permit() const { return *permit_; }
+
+  /// Whether writes were refused with `Errc::conflict` because that has changed since.
+  [[nodiscard]] bool overtaken() const { return overtaken_; }
 
   Step send(std::span<RowOp> ops, Instant not_before = {}) {
     return {{}, *this, ops, not_before, Instant::max()};
@@ -92,15 +99,12 @@ class Lockstep {
   }
 
  private:
-  /// A backfill counts on no write being sent under an old view of the catalog.
+  /// A new index or counter counts on no write being sent under an old view of the catalog.
   Task<Result<Instant>> renew_lease() {
     HBDAO_CO_TRY(fresh, context_.catalog.permit(call_, access_));
-    for (std::size_t i = 0; i < fresh->index_maintained.size(); ++i) {
-      if (fresh->index_maintained[i] && !permit_->index_maintained[i]) {
-        co_return Error(Errc::unavailable, "an index was added during the write")
-            .with("index", context_.schema.indexes[i].name)
-            .with_hint("try again");
-      }
+    if (fresh->asks_more_than(*permit_)) {
+      overtaken_ = true;
+      co_return overtaken_write(context_.schema);
     }
     co_return fresh->expires;
   }
@@ -133,6 +137,7 @@ class Lockstep {
   Call& call_;
   Access access_;
   std::shared_ptr<const Permit> permit_;
+  bool overtaken_ = false;
   std::vector<Step> waiting_;
 };
 

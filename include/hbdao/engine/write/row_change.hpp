@@ -33,7 +33,7 @@ class RowChange {
             std::string token)
       : commit{schema.table, row_key, Mutation()},
         schema_(schema),
-        maintained_(permit.index_maintained),
+        permit_(permit),
         before_(before),
         marker_(schema, before),
         token_(std::move(token)),
@@ -60,6 +60,7 @@ class RowChange {
   Result<void> write(const void* entity, const Mutation& cells, const Mutation* unchanged,
                      std::string_view version = {}) {
     const bool exists = holds_entity(schema_, before_);
+    std::vector<std::string> emptied;
     mutation().reserve(cells.size() + 1, cells.value_bytes() + 64);
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const Field& field = *schema_.cells[i];
@@ -71,31 +72,52 @@ class RowChange {
         start_counter(field, exists ? std::nullopt : cell.value);
       } else if (&field == schema_.version) {
         mutation().put(cell.family, cell.qualifier, version);
-      } else if (cell.value && (!same || field.marks_presence())) {
+      } else if (cell.value && (!same || field.marks_presence() || must_pin(field))) {
         // An optional struct may have been engaged only by a cell that is now deleted.
         mutation().put(cell.family, cell.qualifier, *cell.value);
       } else if (!same) {
         remove(before_.find(cell.family, cell.qualifier));
+        if (field.marks_presence()) {
+          emptied.push_back(field.name.qualifier + ".");
+        }
       }
     }
-    if (marker_.erased() || (unchanged != nullptr && schema_.expires())) {
-      write_unmapped_cells();
+    if (marker_.erased() || schema_.expires() || !emptied.empty()) {
+      write_unmapped_cells(emptied);
     }
     return finish_for(entity);
   }
 
   /// Changes no member, but writes the row's entry or claim in `index`, if one is given.
   Result<void> mend(const Index* index) {
-    if (schema_.expires() && !marker_.live()) {
-      for (const Cell& cell : before_.cells) {
-        renew(cell);
-      }
-    }
     // A marker that outlived the other cells would read as an entity of defaults.
     const bool keeps_age = schema_.expires() && marker_.live();
+    const std::int64_t time = keeps_age ? marker_.cell()->timestamp : store_time;
+    const OwnedEntity entity = make_entity(*schema_.type);
+    const bool keyed = schema_.key.decode(commit.row, entity.get());
+    EntryKeys keys(old_keys_.size());
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      const Index& each = schema_.indexes[i];
+      if (keyed && old_keys_[i] && decode_cells(schema_, before_, each.cells, entity.get())) {
+        const auto key = encode_entry_key(each, entity.get());
+        keys[i] = key ? std::optional(*key) : std::nullopt;
+      }
+    }
+    for (const Field* field : schema_.indexed_cells) {
+      if (std::string text; must_pin(*field) && field->append_text(entity.get(), text)) {
+        mutation().put(field->name.family, field->name.qualifier, text, time);
+      }
+    }
+    if (schema_.expires() && !keeps_age) {
+      for (const Cell& cell : before_.cells) {
+        const Field* field = field_of(cell);
+        if (field == nullptr || !must_pin(*field)) {
+          renew(cell);
+        }
+      }
+    }
     return finish(
-        old_keys_, [index](const Index& each) { return &each == index; },
-        keeps_age ? marker_.cell()->timestamp : store_time);
+        std::move(keys), [index](const Index& each) { return &each == index; }, time);
   }
 
   /// Increments may land until the commit, so `counters` are only declared void by it.
@@ -138,8 +160,30 @@ class RowChange {
     }
   }
 
+  /// An entry must not rest on a default, which another build, or the next moment, may change.
+  [[nodiscard]] bool must_pin(const Field& field) const {
+    if (field.in_key || std::ranges::count(schema_.indexed_cells, &field) == 0) {
+      return false;
+    }
+    const Cell* cell = before_.find(field.name.family, field.name.qualifier);
+    return cell == nullptr || reads_as_missing(schema_, field, cell->value);
+  }
+
+  [[nodiscard]] const Field* field_of(const Cell& cell) const {
+    const auto name = [](const Field* field) {
+      return std::pair<std::string_view, std::string_view>(field->name.family,
+                                                           field->name.qualifier);
+    };
+    const auto found =
+        std::ranges::equal_range(schema_.cells, std::pair(cell.family, cell.qualifier), {}, name);
+    return found.empty() ? nullptr : found.front();
+  }
+
+  /// Other programs' families are left alone.
   void renew(const Cell& cell) {
-    if (&cell != marker_.cell() && std::ranges::count(schema_.families, cell.family) > 0) {
+    const bool ours = std::ranges::count(schema_.families, cell.family) > 0 ||
+                      std::ranges::count(permit_.unmapped, cell.family, &ColumnName::family) > 0;
+    if (ours && &cell != marker_.cell()) {
       mutation().put(cell.family, cell.qualifier, cell.value);
     }
   }
@@ -159,17 +203,18 @@ class RowChange {
     }
   }
 
-  /// Those of other builds of the entity.
-  void write_unmapped_cells() {
+  /// Those of other builds of the entity. Any under the qualifiers `emptied` would keep a null
+  /// struct engaged for them.
+  void write_unmapped_cells(const std::vector<std::string>& emptied) {
     for (const Cell& cell : before_.cells) {
-      const auto is_this = [&cell](const Field* field) {
-        return field->name.qualifier == cell.qualifier && field->name.family == cell.family;
-      };
-      if (std::ranges::any_of(schema_.cells, is_this)) {
+      if (field_of(cell) != nullptr) {
         continue;
       }
       if (marker_.voids(cell)) {
         restart_counter(cell, zero_counter);
+      } else if (std::ranges::any_of(emptied,
+                                     [&](auto& q) { return cell.qualifier.starts_with(q); })) {
+        remove(&cell);
       } else if (schema_.expires()) {
         renew(cell);
       }
@@ -178,7 +223,7 @@ class RowChange {
 
   void retire(std::size_t i) {
     const Index& index = schema_.indexes[i];
-    if (!old_keys_[i] || !maintained_[i]) {
+    if (!old_keys_[i] || !permit_.index_maintained[i]) {
       return;
     }
     if (index.unique) {
@@ -191,7 +236,7 @@ class RowChange {
   Result<void> finish_for(const void* entity) {
     EntryKeys keys(schema_.indexes.size());
     for (std::size_t i = 0; i < keys.size(); ++i) {
-      if (!maintained_[i] || !schema_.indexes[i].lists(entity)) {
+      if (!permit_.index_maintained[i] || !schema_.indexes[i].lists(entity)) {
         continue;
       }
       auto key = encode_entry_key(schema_.indexes[i], entity);
@@ -218,7 +263,7 @@ class RowChange {
       if (index.unique ? moves : writes) {
         retire(i);
       }
-      if (!key || !maintained_[i]) {
+      if (!key || !permit_.index_maintained[i]) {
         continue;
       }
       if (!index.unique) {
@@ -230,9 +275,10 @@ class RowChange {
         new_entries.push_back(entry_put(index.table, *key, token_, commit.row));
       }
     }
-    // A newer build may maintain indexes that this one does not know.
+    // A newer build may maintain indexes that this one does not know. Under a TTL their entries
+    // have not been renewed, so they must not pass for good ones.
     marker_.for_each_entry([&](std::string_view name, std::string_view token) {
-      if (std::ranges::count(schema_.indexes, name, &Index::name) == 0) {
+      if (!schema_.expires() && std::ranges::count(schema_.indexes, name, &Index::name) == 0) {
         Marker::list_entry(marker, name, token);
       }
     });
@@ -241,7 +287,7 @@ class RowChange {
   }
 
   const Schema& schema_;
-  const std::vector<bool>& maintained_;
+  const Permit& permit_;
   const Row& before_;
   Marker marker_;
   std::string token_;

@@ -107,8 +107,8 @@ class RowWriter {
     }
     const Call& call = steps_.call();
     const Instant give_up = std::min(call.deadline(), call.now() + longest_write);
-    // An erase takes other families' cells too, and other builds' counters may lie in them.
-    const bool whole = order_.action == Action::erase || !steps_.permit().counters.empty();
+    // An erase takes other families' cells too, and other builds' columns may lie in them.
+    const bool whole = order_.action == Action::erase || !steps_.permit().unmapped.empty();
     for (int conflicts = 0;;) {
       if (std::exchange(must_read_, true)) {
         HBDAO_CO_TRY(
