@@ -44,7 +44,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
   Result<void> load_tables() {
     const std::string end = make_key(own_id + 1);
     const std::string table_prefix = table_key("");
-    return visit(make_key(own_id), end, Direction::forward,
+    return visit(make_key(own_id), end, Scan(),
                  [&](std::string_view key, std::string_view value) -> Result<bool> {
                    if (key == last_id_key()) {
                      last_id_ = embedded::ByteReader(value).fixed<TableId>();
@@ -93,15 +93,17 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
 
   /// Shows `visitor` the keys from `begin` up to `end`, until it gives false or an error.
   template <class Visitor>
-  Result<void> visit(const std::string& begin, const std::string& end, Direction direction,
+  Result<void> visit(const std::string& begin, const std::string& end, const Scan& scan,
                      const Visitor& visitor) const {
     const rocksdb::Slice lower(begin);
     const rocksdb::Slice upper(end);
     rocksdb::ReadOptions options;
     options.iterate_lower_bound = &lower;
     options.iterate_upper_bound = &upper;
+    // A long scan would fill the cache with rows that it never reads again.
+    options.fill_cache = scan.max_rows < 1'000;
     const std::unique_ptr<rocksdb::Iterator> at(rocks_->db().NewIterator(options));
-    const bool forward = direction == Direction::forward;
+    const bool forward = scan.direction == Direction::forward;
     for (forward ? at->SeekToFirst() : at->SeekToLast(); at->Valid();
          forward ? at->Next() : at->Prev()) {
       const Result<bool> go_on = visitor(at->key().ToStringView(), at->value().ToStringView());
@@ -146,7 +148,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     embedded::RowCopier copier;
     auto visited = visit(make_key(rows.id, range.begin),
                          range.end.empty() ? make_key(rows.id + 1) : make_key(rows.id, range.end),
-                         scan.direction, [&](std::string_view key, std::string_view packed) {
+                         scan, [&](std::string_view key, std::string_view packed) {
                            key.remove_prefix(sizeof(TableId));
                            const bool admitted = batch.admits(key.size() + packed.size());
                            if (admitted) {
@@ -232,6 +234,8 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     const rocksdb::Slice upper(end);
     rocksdb::ReadOptions options;
     options.iterate_upper_bound = &upper;
+    // A long scan would fill the cache with rows that it never reads again.
+    options.fill_cache = scan.max_rows < 1'000;
     options.max_skippable_internal_keys = writes.size();
     const std::unique_ptr<rocksdb::Iterator> at(rocks_->db().NewIterator(options));
     at->Seek(make_key(rows.id, writes.front().op->row));

@@ -8,6 +8,7 @@ writes_test = executable(
   account_dao,
   hbdao_generator.process('docs_entities.hpp', 'entities.hpp'),
   dependencies: test_dep,
+  override_options: 'optimization=0',
 )
 test('writes_embedded', writes_test, args: '--gtest_filter=-*/hbase', timeout: 300)
 test('writes_hbase', writes_test, args: '--gtest_filter=*/hbase', timeout: 600)
@@ -20,6 +21,7 @@ test(
     account_dao,
     hbdao_generator.process('indexed_flight.hpp'),
     dependencies: [test_dep, flight_file_dep],
+    override_options: 'optimization=0',
   ),
   timeout: 1200,
 )
@@ -29,7 +31,13 @@ test(
   find_program('python3'),
   args: [
     files('process_test.py'),
-    executable('churn', 'churn_main.cpp', account_dao, dependencies: test_dep),
+    executable(
+      'churn',
+      'churn_main.cpp',
+      account_dao,
+      dependencies: test_dep,
+      override_options: 'optimization=0',
+    ),
     jobs_example,
   ],
   timeout: 1200,

@@ -223,8 +223,9 @@ class RowPacker {
     if (!column.value && !deleted) {
       return;
     }
-    const std::size_t most = size_ + column.family.size() + column.qualifier.size() +
-                             (column.value ? column.value->size() : 0) + 5 * max_varint_bytes;
+    const std::string_view value = column.value.value_or("");
+    const std::size_t most = size_ + column.family.size() + column.qualifier.size() + value.size() +
+                             5 * max_varint_bytes;
     if (most > buffer_.size()) [[unlikely]] {
       buffer_.resize(std::max({most, 2 * buffer_.size(), std::size_t{512}}));
     }
@@ -240,7 +241,7 @@ class RowPacker {
     if (column.value) {
       out = write_varint(
           out, static_cast<std::uint64_t>(stamp_) - static_cast<std::uint64_t>(column.timestamp));
-      out = write_string(out, *column.value);
+      out = write_string(out, value);
     }
     if (deleted) {
       out = write_big_endian(out, column.tombstone);
