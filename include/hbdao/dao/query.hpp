@@ -63,11 +63,16 @@ struct Anything {
 };
 
 template <class Entity, class Path>
+inline constexpr bool is_sortable =
+    std::is_same_v<Entity, typename Path::Entity> && Path::stored && !Path::spreads &&
+    supports<typename Path::Value, model::Op::less>();
+
+template <class Entity, class Path>
 model::OrderTerm order_term(const model::Member& member, bool descending) {
   using Value = typename Path::Value;
-  constexpr bool sortable = std::is_same_v<Entity, typename Path::Entity> && Path::stored &&
-                            !Path::spreads && supports<Value, model::Op::less>();
-  static_assert(sortable, "order_by needs a member of this entity that has one cell and a <");
+  constexpr bool sortable = is_sortable<Entity, Path>;
+  static_assert(sortable,
+                "order_by, min and max need a member of this entity that has one cell and a <");
   model::OrderTerm term{member, descending};
   if constexpr (sortable && kind_of<Value> == model::Kind::opaque) {
     term.less = [](const void* left, const void* right) -> bool {
@@ -198,12 +203,14 @@ class [[nodiscard]] Query {
   template <class Path>
   auto sum(const Column<Path>& member) const {
     using Value = typename Path::Value;
-    static_assert(detail::Number<Value> || std::floating_point<Value>, "sum needs a number");
+    constexpr bool summable = std::is_same_v<T, typename Path::Entity> &&
+                              (detail::Number<Value> || std::floating_point<Value>);
+    static_assert(summable, "sum needs a member of this entity that is a number");
     using Whole = std::conditional_t<std::is_signed_v<Value>, std::int64_t, std::uint64_t>;
     using Sum = std::conditional_t<detail::Number<Value>, Whole, double>;
     std::conditional_t<detail::Number<Value>, model::Integer, long double> total = 0;
-    const auto add = [&total](void* entity) {
-      if constexpr (std::is_arithmetic_v<Value>) {
+    const auto add = [&](void* entity) {
+      if constexpr (summable) {
         total += std::optional<Value>(detail::copy_member<Path>(entity)).value_or(0);
       }
     };
@@ -221,12 +228,12 @@ class [[nodiscard]] Query {
   /// The first value in sort order that is not null, if there is one.
   template <class Path>
   Result<std::optional<typename Path::Value>> min(const Column<Path>& member) const {
-    return extreme(member, member);
+    return extreme(member, detail::order_term<T>(member));
   }
 
   template <class Path>
   Result<std::optional<typename Path::Value>> max(const Column<Path>& member) const {
-    return extreme(member, desc(member));
+    return extreme(member, detail::order_term<T>(desc(member)));
   }
 
   /// Erases each matching row, if it still matches at that moment, and says how many.
@@ -279,7 +286,6 @@ class [[nodiscard]] Query {
   /// Gives `sink` each row with only `member` fetched, in any order.
   template <class Path>
   Result<void> visit(const Column<Path>& member, model::Sink sink) const {
-    static_assert(std::is_same_v<T, typename Path::Entity>, "this is another entity's member");
     const Query narrowed = refined([&](model::QuerySpec& spec) {
       spec.select = {member.hbdao_member};
       if (!spec.limit) {
@@ -289,11 +295,18 @@ class [[nodiscard]] Query {
     return table_->for_each(*narrowed.spec_, sink);
   }
 
+  /// Takes over after `order_term`'s error, to spare further ones.
   template <class Path>
+    requires(!detail::is_sortable<T, Path>)
+  static std::nullopt_t extreme(const Column<Path>& /*member*/, const model::OrderTerm& /*term*/) {
+    return std::nullopt;
+  }
+
+  template <class Path>
+    requires(detail::is_sortable<T, Path>)
   Result<std::optional<typename Path::Value>> extreme(const Column<Path>& member,
-                                                      const auto& order) const {
+                                                      const model::OrderTerm& term) const {
     using Value = typename Path::Value;
-    const model::OrderTerm term = detail::order_term<T>(order);
     // Without a limit, it is the first row in the member's order, which a key may provide.
     Query candidates = *this;
     if (!spec_->limit) {

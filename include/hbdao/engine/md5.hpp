@@ -36,6 +36,7 @@ inline std::string md5(std::string_view message) {
       words[i / 4] |= std::uint32_t{static_cast<unsigned char>(padded[block + i])} << (i % 4 * 8);
     }
     auto [a, b, c, d] = state;
+#pragma GCC unroll 64
     for (std::size_t i = 0; i < 64; ++i) {
       const std::array mixes{(b & c) | (~b & d), (d & b) | (~d & c), b ^ c ^ d, c ^ (b | ~d)};
       const std::array picks{i, 5 * i + 1, 3 * i + 5, 7 * i};

@@ -40,8 +40,14 @@ struct Column {
   }
 
   /// Both ends are included.
-  [[nodiscard]] hbdao_condition between(const auto& low, const auto& high) const {
-    return *this >= low && *this <= high;
+  template <class Low, class High>
+  [[nodiscard]] hbdao_condition between(const Low& low, const High& high) const {
+    // One mistake should be one error, not one for each end.
+    if constexpr (detail::can_test<Path, model::Op::greater_equal, Low>) {
+      return *this >= low && *this <= high;
+    } else {
+      return *this >= low;
+    }
   }
 
   [[nodiscard]] hbdao_condition starts_with(std::string_view text) const {
@@ -61,11 +67,11 @@ struct Column {
 
   /// `(value & mask) != 0`.
   [[nodiscard]] hbdao_condition any_bits(const auto& mask) const {
-    return detail::test<Path, model::Op::any_bits>(hbdao_member, mask);
+    return detail::test_bits<Path, model::Op::any_bits>(hbdao_member, mask);
   }
   /// `(value & mask) == mask`.
   [[nodiscard]] hbdao_condition all_bits(const auto& mask) const {
-    return detail::test<Path, model::Op::all_bits>(hbdao_member, mask);
+    return detail::test_bits<Path, model::Op::all_bits>(hbdao_member, mask);
   }
 };
 

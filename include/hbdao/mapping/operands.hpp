@@ -8,6 +8,7 @@
 #include <concepts>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -120,7 +121,8 @@ template <class Path, model::Op Op, class Range>
   using Member = typename Path::Value;
   using Operand = std::remove_cvref_t<decltype(*std::begin(operands))>;
   constexpr bool null_test = Op == model::Op::equal && std::same_as<Operand, std::nullopt_t>;
-  constexpr bool has_cell = Path::stored && (null_test || !Path::spreads);
+  constexpr bool has_cell =
+      Path::stored && (!Path::spreads || (null_test && is_optional<typename Path::Declared>));
   constexpr bool supported = null_test || supports<Member, Op>();
   constexpr bool comparable = is_comparable<Member, Operand>();
   static_assert(has_cell, "this member has no cell of its own: test the member that has one");
@@ -153,6 +155,23 @@ template <class Path, model::Op Op, class Range>
 template <class Path, model::Op Op, class Operand>
 Condition<typename Path::Entity> test(const model::Member& member, const Operand& operand) {
   return test_any<Path, Op>(member, std::span<const Operand>(std::addressof(operand), 1));
+}
+
+/// Whether `test` would compile.
+template <class Path, model::Op Op, class Operand>
+inline constexpr bool can_test =
+    Path::stored && !Path::spreads && supports<typename Path::Value, Op>() &&
+    is_comparable<typename Path::Value, Operand>();
+
+/// Converts the mask as `value & mask` does, so that `~3` suits an unsigned member.
+template <class Path, model::Op Op, class Mask>
+Condition<typename Path::Entity> test_bits(const model::Member& member, const Mask& mask) {
+  using Member = typename Path::Value;
+  if constexpr (Number<Member> && Number<Mask>) {
+    return test<Path, Op>(member, static_cast<std::common_type_t<Member, Mask>>(mask));
+  } else {
+    return test<Path, Op>(member, mask);
+  }
 }
 
 }  // namespace hbdao::detail

@@ -13,6 +13,7 @@ namespace hbdao::model {
 inline constexpr std::size_t max_condition_depth = 64;
 inline constexpr std::size_t max_condition_tests = 2'000;
 inline constexpr std::size_t max_in_values = 100'000;
+inline constexpr std::size_t max_condition_values = 1'000'000;  ///< Of all its tests together.
 
 enum class Op {
   // Over children.
@@ -85,6 +86,7 @@ struct Predicate {
 
   std::size_t depth = 1;  ///< A chain of one operator is one level.
   std::size_t tests = 1;
+  std::size_t values_below = 0;
 };
 
 [[gnu::noinline]] inline std::shared_ptr<Predicate> make_predicate(Op op) {
@@ -106,13 +108,16 @@ struct Predicate {
       const std::size_t depth = child->depth + (chained ? 0 : 1);
       node->depth = depth > node->depth ? depth : node->depth;
       node->tests += child->tests;
+      node->values_below += child->values_below + child->operands.size();
     }
   }
   // Even a node without a test counts, or a chain could grow without bound.
   node->tests += left && (right || op == Op::negation) ? 0 : 1;
-  if (node->depth > max_condition_depth || node->tests > max_condition_tests) {
+  if (node->depth > max_condition_depth || node->tests > max_condition_tests ||
+      node->values_below > max_condition_values) {
     node->op = Op::too_large;
     node->tests = max_condition_tests + 1;
+    node->values_below = 0;
   } else {
     node->left = left;
     node->right = right;

@@ -24,20 +24,32 @@ struct Boxes {
 namespace detail {
 
 inline constexpr std::size_t max_boxes = 2'048;
+inline constexpr std::size_t max_intervals = 4 * model::max_in_values;
+
+/// Joins neighbours, round by round. Going from the left would copy a large value at every step.
+template <class T>
+T join_in_pairs(std::vector<T> items, const auto& join) {
+  for (std::size_t gap = 1; gap < items.size(); gap *= 2) {
+    for (std::size_t i = 0; i + gap < items.size(); i += 2 * gap) {
+      items[i] = join(std::move(items[i]), std::move(items[i + gap]));
+    }
+  }
+  return std::move(items.front());
+}
 
 /// One box around all of them.
 inline void blur(Boxes& many) {
   if (many.boxes.size() <= 1) {
     return;
   }
-  Box hull = many.boxes.front();
-  for (const Box& box : many.boxes) {
-    std::erase_if(hull, [&box](const auto& side) { return !box.contains(side.first); });
-    for (auto& [field, set] : hull) {
-      set = set | box.at(field);
+  const auto hull = [](Box a, const Box& b) {
+    std::erase_if(a, [&b](const auto& side) { return !b.contains(side.first); });
+    for (auto& [field, set] : a) {
+      set = set | b.at(field);
     }
-  }
-  many = {{std::move(hull)}, false};
+    return a;
+  };
+  many = {{join_in_pairs(std::move(many.boxes), hull)}, false};
 }
 
 inline std::size_t count_intervals(const Boxes& all) {
@@ -54,7 +66,7 @@ inline Boxes intersect(Boxes a, Boxes b) {
   const auto too_many = [&] {
     return a.boxes.size() * b.boxes.size() > max_boxes ||
            a.boxes.size() * count_intervals(b) + b.boxes.size() * count_intervals(a) >
-               4 * model::max_in_values;
+               max_intervals;
   };
   if (too_many()) {
     blur(a.boxes.size() < b.boxes.size() ? a : b);
@@ -83,7 +95,7 @@ inline Boxes unite(Boxes a, Boxes b) {
   std::ranges::move(b.boxes, std::back_inserter(a.boxes));
   if (std::ranges::any_of(a.boxes, [](const Box& box) { return box.empty(); })) {
     a.boxes = {Box()};
-  } else if (a.boxes.size() > max_boxes) {
+  } else if (a.boxes.size() > max_boxes || count_intervals(a) > max_intervals) {
     blur(a);
   }
   return a;
@@ -106,13 +118,15 @@ inline Boxes boxes_where(const Test& test, std::span<const Field* const> fields,
     return boxes_where(test.children[0], fields, !outcome);
   }
   const bool needs_all = (test.op == Op::all_of) == outcome;
-  Boxes result = needs_all ? Boxes{{Box()}} : Boxes();
-  for (const Test& child : test.children) {
-    Boxes next = boxes_where(child, fields, outcome);
-    result = needs_all ? detail::intersect(std::move(result), std::move(next))
-                       : detail::unite(std::move(result), std::move(next));
+  if (test.children.empty()) {
+    return needs_all ? Boxes{{Box()}} : Boxes();
   }
-  return result;
+  std::vector<Boxes> parts;
+  parts.reserve(test.children.size());
+  for (const Test& child : test.children) {
+    parts.push_back(boxes_where(child, fields, outcome));
+  }
+  return detail::join_in_pairs(std::move(parts), needs_all ? detail::intersect : detail::unite);
 }
 
 }  // namespace hbdao::engine

@@ -51,48 +51,58 @@ inline std::string describe(const Schema& schema, const Field& field, const Valu
   return held == value ? escape(text) : "just before " + escape(text);
 }
 
-inline std::string describe(const Schema& schema, const Test& test) {
-  if (test.field == nullptr) {
-    std::vector<std::string> parts;
-    for (const Test& child : test.children) {
-      const bool bare = test.op != Op::negation && child.children.size() < 2;
-      parts.push_back(bare ? describe(schema, child) : "(" + describe(schema, child) + ")");
-    }
-    if (test.op == Op::negation) {
-      return "not " + parts[0];
-    }
-    return parts.empty() ? "anything"
-                         : boost::algorithm::join(parts, test.op == Op::all_of ? " and " : " or ");
-  }
+/// A test of one member that gives `outcome`.
+inline std::string describe(const Schema& schema, const Test& test, bool outcome) {
+  const std::string& member = test.field->path;
   const std::string operands = list_some(test.operands.size(), [&](std::size_t i) {
     return describe(schema, *test.field, test.operands[i]);
   });
   if (test.operands.size() != 1) {
-    return test.field->path + " in (" + operands + ")";
+    return member + (outcome ? " in (" : " not in (") + operands + ")";
   }
-  constexpr std::array words{"==",      "<",           "<=",       ">",
-                             ">=",      "starts_with", "contains", "icontains",
-                             "matches", "any_bits",    "all_bits"};
-  const auto word = static_cast<std::size_t>(test.op) - static_cast<std::size_t>(Op::equal);
-  return test.field->path + " " + words.at(word) + " " + operands;
+  if (test.op == Op::equal) {
+    return is_null(test.operands[0]) ? member + (outcome ? " is null" : " is not null")
+                                     : member + (outcome ? " == " : " != ") + operands;
+  }
+  constexpr std::array words{"<",        "<=",        ">",       ">=",       "starts_with",
+                             "contains", "icontains", "matches", "any_bits", "all_bits"};
+  const auto word = static_cast<std::size_t>(test.op) - static_cast<std::size_t>(Op::less);
+  const std::string text = member + " " + words.at(word) + " " + operands;
+  return outcome ? text : "not (" + text + ")";
 }
 
-inline std::string describe(const Filter& filter) {
-  if (filter.kind != Filter::Kind::column) {
-    return (filter.kind == Filter::Kind::all_of ? "all of (" : "any of (") +
-           list_some(filter.children.size(),
-                     [&](std::size_t i) { return describe(filter.children[i]); }) +
-           ")";
+/// Joins the words that a filter's leaves hold as their operands.
+inline std::string join_words(const Filter& filter) {
+  if (filter.kind == Filter::Kind::column) {
+    return filter.operand;
   }
-  constexpr std::array signs{" < ", " <= ", " == ", " != ", " >= ", " > "};
-  std::string text = filter.column.family + ":" + escape(filter.column.qualifier);
-  if (filter.comparator == Filter::Comparator::regex) {
-    text += (filter.op == Filter::Op::equal ? " matches /" : " does not match /") + filter.operand +
-            "/";
-  } else {
-    text += signs.at(static_cast<std::size_t>(filter.op)) + in_quotes(filter.operand);
+  std::vector<std::string> parts;
+  parts.reserve(filter.children.size());
+  for (const Filter& child : filter.children) {
+    parts.push_back(child.children.empty() ? join_words(child) : "(" + join_words(child) + ")");
   }
-  return filter.passes_if_missing ? text + " or is missing" : text;
+  const bool all = filter.kind == Filter::Kind::all_of;
+  return parts.empty() ? (all ? "none" : "matches nothing")
+                       : boost::algorithm::join(parts, all ? " and " : " or ");
+}
+
+/// The condition, with only the tests of members that `counts(test, outcome)` accepts.
+std::string describe_part_of(const Schema& schema, const Test& where, const auto& counts) {
+  return join_words(mirror_as_filter(where, true, [&](const Test& test, bool outcome) {
+    return counts(test, outcome)
+               ? Filter{.kind = Filter::Kind::column, .operand = describe(schema, test, outcome)}
+               : Filter();
+  }));
+}
+
+inline std::string describe_checks(const Schema& schema, const Plan& plan, bool scans) {
+  Pushdown pushdown(schema);
+  const auto is_pushed = [&](const Test& test, bool outcome) {
+    return scans && !passes_all(plan.filter) && !passes_all(pushdown.filter_for(test, outcome));
+  };
+  const auto always = [](const Test& /*test*/, bool /*outcome*/) { return true; };
+  return "server filter: " + describe_part_of(schema, plan.query.where, is_pushed) +
+         "\nclient check: " + describe_part_of(schema, plan.query.where, always);
 }
 
 inline std::string describe(const KeyRange& range) {
@@ -113,10 +123,9 @@ inline std::string describe_order(const Plan& plan) {
     return order[i].field->path + (order[i].descending ? " descending" : "");
   });
   if (route.sorts) {
-    return terms + ", sorted in the client, which keeps the first " +
-           std::to_string(plan.query.spec.limit.value_or(0));
+    return terms + ", sorted in the client";
   }
-  std::string text = order.empty() ? "by key" : terms;
+  std::string text = !order.empty() ? terms : route.index != nullptr ? "index order" : "key order";
   text +=
       route.direction == Direction::forward ? ", from a forward scan" : ", from a reversed scan";
   const std::size_t lanes = route.ranges.lanes.size();
@@ -141,17 +150,20 @@ inline std::string describe(const Schema& schema, const Plan& plan) {
               ? "none, since no key can match"
               : list_some(ranges.size(), [&](std::size_t i) { return describe(*ranges[i]); });
   text += "\norder: " + describe_order(plan) + "\ncolumns: ";
-  text += !plan.columns || route.index != nullptr
-              ? "all"
-              : list_some(plan.columns->size(), [&](std::size_t i) {
-                  return (*plan.columns)[i].family + ":" + escape((*plan.columns)[i].qualifier);
-                });
-  text += "\nserver filter: " + (passes_all(plan.filter) ? "none" : describe(plan.filter));
-  text += "\nclient checks: ";
-  text += plan.query.where.is_empty() ? "nothing" : describe(schema, plan.query.where);
+  // A get brings its whole row, unfiltered.
+  const bool scans =
+      route.index == nullptr &&
+      !std::ranges::all_of(ranges, [](const KeyRange* range) { return is_single_row(*range); });
+  text += !plan.columns || !scans ? "all" : list_some(plan.columns->size(), [&](std::size_t i) {
+    return (*plan.columns)[i].family + ":" + escape((*plan.columns)[i].qualifier);
+  });
+  text += "\n" + describe_checks(schema, plan, scans);
   if (const auto& partition = plan.query.spec.partition) {
     text += "\npartition: " + std::to_string(partition->index) + " of " +
             std::to_string(partition->count);
+  }
+  if (const auto& limit = plan.query.spec.limit) {
+    text += "\nlimit: " + std::to_string(*limit);
   }
   return text + "\n";
 }

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <hbdao/engine/query/boxes.hpp>
+#include <hbdao/engine/query/lane.hpp>
+#include <hbdao/engine/query/part_ranges.hpp>
 #include <hbdao/engine/query/value_set.hpp>
 #include <hbdao/engine/schema/key_layout.hpp>
-#include <hbdao/store/row_op.hpp>
 #include <hbdao/store/scan.hpp>
 
 #include <algorithm>
@@ -11,22 +12,12 @@
 #include <limits>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
-#include <tuple>
 #include <utility>
 #include <vector>
 
 namespace hbdao::engine {
-
-/// Rows whose keys share a prefix, and after it are in the order that a query wants.
-/// Lanes merge by rank, then by the key after the prefix, then by the prefix.
-struct Lane {
-  std::string prefix{};
-  bool rank = false;  ///< Puts big-endian negatives before the rest.
-  /// When the prefix ends in a `raw` string, tells its rows from those of a longer string.
-  std::optional<std::size_t> key_size{};
-  std::vector<KeyRange> ranges{};  ///< Sorted and disjoint.
-};
 
 struct KeyRanges {
   std::vector<Lane> lanes;
@@ -35,11 +26,6 @@ struct KeyRanges {
   /// Whether every row in the ranges lies in the boxes.
   bool exact = true;
 };
-
-inline bool is_single_row(const KeyRange& range) {
-  return range.end.size() == range.begin.size() + 1 && range.end.back() == '\0' &&
-         range.end.starts_with(range.begin) && !range.begin.empty();
-}
 
 /// Turns boxes into ranges of one key layout.
 class RangeFinder {
@@ -58,14 +44,6 @@ class RangeFinder {
       }
     }
     return finder.finish();
-  }
-
-  /// No row key is longer than the limit, so a bound need not be either.
-  static void shorten(std::string& bound) {
-    if (bound.size() > max_row_key_bytes) {
-      bound.resize(max_row_key_bytes);
-      bound += '\0';
-    }
   }
 
  private:
@@ -145,7 +123,7 @@ class RangeFinder {
     intervals_ = usable_intervals();
     if (intervals_ && intervals_->size() > budget) {
       intervals_ = ValueSet((*intervals_)[0].low, (*intervals_)[intervals_->size() - 1].high);
-    } else if (intervals_ && parts_[depth_].ordered()) {
+    } else if (intervals_) {
       captured.push_back(&parts_[depth_].field());
     }
     narrowness += intervals_ && narrows(parts_[depth_].field()) ? 1 : 0;
@@ -164,28 +142,11 @@ class RangeFinder {
 
   /// What the first part that is not listed value by value can contribute.
   [[nodiscard]] std::optional<ValueSet> usable_intervals() const {
-    if (depth_ == parts_.size() || parts_[depth_].derived()) {
+    if (depth_ == parts_.size() || !box_->contains(&parts_[depth_].field()) ||
+        !PartRanges::can_bound(parts_[depth_])) {
       return std::nullopt;
     }
-    const Part& part = parts_[depth_];
-    const bool keeps_prefixes = part.field().kind() == Kind::text &&
-                                (part.form == PartForm::plain || part.form == PartForm::raw);
-    if (!box_->contains(&part.field()) || part.field().kind() == Kind::opaque ||
-        (!part.ordered() && !keeps_prefixes)) {
-      return std::nullopt;
-    }
-    return allowed(part.field());
-  }
-
-  /// Appends the part for the values chosen so far, and `extra`. False if they have no encoding.
-  bool append(const Part& part, std::string& key, const Value* extra = nullptr) {
-    type_.reset(scratch_.get());
-    for (const Field* field : part.fields) {
-      if (!field->assign(extra != nullptr ? *extra : *chosen_.at(field), scratch_.get())) {
-        return false;
-      }
-    }
-    return part_bytes::append(part, scratch_.get(), key) == nullptr;
+    return allowed(parts_[depth_].field());
   }
 
   void descend(std::size_t index, const std::string& key) {
@@ -214,7 +175,8 @@ class RangeFinder {
         return;
       }
     }
-    if (std::string longer = key; append(part, longer)) {
+    const auto value_of = [this](const Field* field) -> const Value& { return *chosen_.at(field); };
+    if (std::string longer = key; append_part(type_, part, value_of, scratch_.get(), longer)) {
       descend(index + 1, longer);
     }
   }
@@ -226,109 +188,16 @@ class RangeFinder {
     if (!intervals_) {
       return emit({key, after_prefix(key)});
     }
-    const Part& part = parts_[depth_];
-    for (std::size_t i = 0; i < intervals_->size(); ++i) {
-      const auto [low, high] = (*intervals_)[i];
-      if (!part.ordered()) {
-        add_common_prefix(key, low, high);
-      } else if (part.splits_at_zero()) {
-        add_signed_interval(key, ValueSet(low, high));
-      } else {
-        add_interval(key, low, high);
-      }
-    }
-  }
-
-  /// An unterminated string has lost its order, but still starts with its prefixes.
-  void add_common_prefix(const std::string& key, const Value& low, const Cut& high) {
-    std::string common = is_null(low) ? "" : std::get<std::string>(low);
-    const auto covers = [&] {
-      const std::string end = after_prefix(common);
-      return end.empty() || (high && !sorts_before(end, *high));
-    };
-    while (!covers()) {
-      common.pop_back();
-    }
-    emit({key + common, after_prefix(key + common)});
-  }
-
-  /// The bytes run: null, zero and up, then the negatives.
-  void add_signed_interval(const std::string& key, const ValueSet& interval) {
-    const Field& field = parts_[depth_].field();
-    const Value zero = Integer{0};
-    const Value lowest = lowest_value(field);
-    if (interval.contains(Value())) {
-      add_interval(key, Value(), zero);
-    }
-    if (const ValueSet up = interval & ValueSet(zero, std::nullopt); !up.empty()) {
-      add_interval(key, up[0].low, up[0].high.value_or(lowest));
-    }
-    if (const ValueSet down = interval & ValueSet(lowest, zero); !down.empty()) {
-      add_interval(key, down[0].low, down[0].high == zero ? std::nullopt : down[0].high);
-    }
-  }
-
-  /// The first value at or after `cut` that the part can write.
-  static Cut first_encodable(const Part& part, const Cut& cut) {
-    if (!cut || is_null(*cut) || part.extent != Extent::fixed) {
-      return cut;
-    }
-    const auto* text = std::get_if<std::string>(&*cut);
-    if (part.form == PartForm::serial) {
-      const SerialFormat format(part);
-      std::uint64_t low = 1;
-      for (std::uint64_t high = format.bound(); low < high;) {
-        const std::uint64_t middle = low + (high - low) / 2;
-        format.id(middle) < * text ? low = middle + 1 : high = middle;
-      }
-      return low < format.bound() ? Cut(format.id(low)) : std::nullopt;
-    }
-    if (part.form != PartForm::fixed) {
-      return cut;
-    }
-    if (text == nullptr) {
-      const Integer number = std::max<Integer>(std::get<Integer>(*cut), 0);
-      return number / part.field().type->step < power_of_ten(part.size) ? Cut(number)
-                                                                        : std::nullopt;
-    }
-    if (text->size() <= part.width && !text->ends_with('\0')) {
-      return cut;
-    }
-    std::string padded = *text;
-    padded.resize(part.width);
-    const std::string next = after_prefix(padded);
-    return next.empty() ? std::nullopt : Cut(next);
-  }
-
-  void add_interval(const std::string& key, const Value& low, const Cut& high) {
-    const Part& part = parts_[depth_];
-    const Cut first = first_encodable(part, low);
-    if (!first) {
-      return;
-    }
-    // A user's codec may refuse a bound. Then that side stays open.
-    const auto bound = [&](const Cut& cut) -> std::optional<std::string> {
-      std::string bytes = key;
-      if (!cut) {
-        return std::nullopt;
-      }
-      const bool encoded = append(part, bytes, &*cut);
-      result_.exact &= encoded;
-      return encoded ? std::optional(bytes) : std::nullopt;
-    };
-    const auto from = bound(first);
-    const auto to = bound(first_encodable(part, high));
-    if (!part.descending) {
-      return emit({from.value_or(key), to.value_or(after_prefix(key))});
-    }
-    if (!to || !after_prefix(*to).empty()) {
-      emit({to ? after_prefix(*to) : key, after_prefix(from.value_or(key))});
+    PartRanges found(type_, parts_[depth_], key, *intervals_, scratch_.get());
+    result_.exact &= found.exact;
+    for (KeyRange& range : found.ranges) {
+      emit(std::move(range));
     }
   }
 
   void emit(KeyRange range) {
-    shorten(range.begin);
-    shorten(range.end);
+    shorten_bound(range.begin);
+    shorten_bound(range.end);
     if (!order_from_ || !parts_[*order_from_].splits_at_zero()) {
       return add_to_lane(false, std::move(range));
     }
@@ -358,15 +227,7 @@ class RangeFinder {
       if (size_after_prefix) {
         lane.key_size = lane.prefix.size() + *size_after_prefix;
       }
-      std::ranges::sort(ranges, {}, &KeyRange::begin);
-      for (KeyRange& range : ranges) {
-        if (lane.ranges.empty() ||
-            (!lane.ranges.back().end.empty() && lane.ranges.back().end < range.begin)) {
-          lane.ranges.push_back(std::move(range));
-        } else if (std::string& end = lane.ranges.back().end; !end.empty()) {
-          end = range.end.empty() ? "" : std::max(end, range.end);
-        }
-      }
+      lane.ranges = merge_ranges(std::move(ranges));
     }
     return std::move(result_);
   }

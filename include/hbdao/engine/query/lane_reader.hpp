@@ -2,7 +2,7 @@
 
 #include <hbdao/core/result.hpp>
 #include <hbdao/engine/context.hpp>
-#include <hbdao/engine/query/key_ranges.hpp>
+#include <hbdao/engine/query/lane.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -50,11 +50,6 @@ inline bool in_partition(const Schema& schema, const model::Partition& partition
   return number % partition.count == partition.index;
 }
 
-inline KeyRange overlap(const KeyRange& a, const KeyRange& b) {
-  return {std::max(a.begin, b.begin),
-          a.end.empty() || b.end.empty() ? a.end + b.end : std::min(a.end, b.end)};
-}
-
 /// Chooses between the table and its indexes, and works out what to fetch.
 class Planner {
  public:
@@ -146,14 +141,14 @@ class Planner {
   }
 
   /// On a tie the table wins, since it comes first: a scan of it beats a get for each entry.
-  [[nodiscard]] std::tuple<bool, bool, bool, bool, int> merit(const Route& route) const {
+  [[nodiscard]] std::tuple<bool, bool, bool, bool, int, bool> merit(const Route& route) const {
     const auto& lanes = route.ranges.lanes;
     const bool only_gets = std::ranges::all_of(
         lanes, [](const Lane& lane) { return std::ranges::all_of(lane.ranges, is_single_row); });
     return {!route.sorts || query_.spec.limit, only_gets && route.index == nullptr,
-            route.ranges.narrowness > 0, !route.sorts,
+            route.ranges.narrowness > 0, !route.sorts, route.ranges.narrowness,
             // One merged lane for each bucket costs more than one index lookup for each row.
-            route.ranges.narrowness * 2 + (lanes.size() <= 16 ? 1 : 0)};
+            lanes.size() <= 16};
   }
 
   [[nodiscard]] Route route_through(const Index* index) const {
@@ -248,12 +243,7 @@ class Planner {
       for (std::size_t bucket = partition->index; bucket < salt->size; bucket += partition->count) {
         std::string prefix;
         part_bytes::append_bucket(*salt, bucket, prefix);
-        const KeyRange whole{prefix, after_prefix(prefix)};
-        for (const KeyRange& range : lane.ranges) {
-          if (KeyRange shared = overlap(range, whole); !shared.empty()) {
-            own.push_back(std::move(shared));
-          }
-        }
+        append_overlaps(lane.ranges, {prefix, after_prefix(prefix)}, own);
       }
       lane.ranges = std::move(own);
     }

@@ -103,11 +103,9 @@ inline std::optional<std::vector<Lane>> lanes_from(const Route& route, const Sta
     }
     const bool twin_is_below = lane.prefix == *prefix ? gap_above_row : lane.prefix < *prefix;
     std::string cut = (lane.prefix + std::string(suffix)).append(twin_is_below ? 1 : 0, '\0');
-    RangeFinder::shorten(cut);
-    for (KeyRange& range : lane.ranges) {
-      range = overlap(range, going_up ? KeyRange{cut, ""} : KeyRange{"", cut});
-    }
-    std::erase_if(lane.ranges, [](const KeyRange& range) { return range.empty(); });
+    shorten_bound(cut);
+    append_overlaps(std::exchange(lane.ranges, {}),
+                    going_up ? KeyRange{cut, ""} : KeyRange{"", cut}, lane.ranges);
   }
   return lanes;
 }

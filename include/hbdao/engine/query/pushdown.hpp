@@ -33,27 +33,34 @@ inline Filter join_filters(Filter::Kind kind, std::vector<Filter> parts) {
   return joined.children.size() == 1 ? std::move(joined.children[0]) : std::move(joined);
 }
 
+/// Mirrors a test that gives `outcome`, with what `for_member(test, outcome)` makes of each leaf.
+Filter mirror_as_filter(const Test& test, bool outcome, const auto& for_member) {
+  if (test.field != nullptr) {
+    return for_member(test, outcome);
+  }
+  if (test.op == Op::negation) {
+    return mirror_as_filter(test.children[0], !outcome, for_member);
+  }
+  std::vector<Filter> parts;
+  parts.reserve(test.children.size());
+  for (const Test& child : test.children) {
+    parts.push_back(mirror_as_filter(child, outcome, for_member));
+  }
+  const bool needs_all = (test.op == Op::all_of) == outcome;
+  return join_filters(needs_all ? Filter::Kind::all_of : Filter::Kind::any_of, std::move(parts));
+}
+
 /// Builds server filters that drop a row only when its cells prove the answer. Cells in a spelling
-/// that a filter cannot judge, and those that do not parse, pass on to the client.
+/// that a filter cannot judge pass on to the client.
 class Pushdown {
  public:
   explicit Pushdown(const Schema& schema) : schema_(schema) {}
 
   /// Passes every row for which `test` gives `outcome`, and perhaps more.
   Filter filter_for(const Test& test, bool outcome = true) {
-    if (test.field != nullptr) {
-      return member_filter(test, outcome);
-    }
-    if (test.op == Op::negation) {
-      return filter_for(test.children[0], !outcome);
-    }
-    std::vector<Filter> parts;
-    parts.reserve(test.children.size());
-    for (const Test& child : test.children) {
-      parts.push_back(filter_for(child, outcome));
-    }
-    const bool needs_all = (test.op == Op::all_of) == outcome;
-    return join_filters(needs_all ? Filter::Kind::all_of : Filter::Kind::any_of, std::move(parts));
+    return mirror_as_filter(test, outcome, [this](const Test& leaf, bool leaf_outcome) {
+      return member_filter(leaf, leaf_outcome);
+    });
   }
 
  private:
@@ -133,10 +140,9 @@ class Pushdown {
     if (test.op == Op::contains) {
       return column.search(outcome, spellings::literal(test.text()));
     }
-    // Around bytes that are not UTF-8 the client finds less than the server: no use for a negation.
-    if (test.op == Op::icontains && outcome &&
-        test.folded.find(replacement_character) == std::wstring::npos) {
-      return column.search(true, spellings::in_any_case(test.folded));
+    // This finds more than the client does, so it is no use for a negation.
+    if (test.op == Op::icontains && outcome) {
+      return column.search(true, spellings::in_any_case(test.text()));
     }
     const auto passing = values_where(test, outcome);
     if (!passing || passing->size() > std::min(max_intervals, budget_ + 1)) {

@@ -40,11 +40,15 @@ class RowCounter {
     co_return total_;
   }
 
+ private:
+  static constexpr std::size_t most_server_ranges = 256;
+  static constexpr std::size_t parallel_scans = 8;
+
   /// Passes the rows that pass the plan's filter, yet might not match. None if any row might not.
   [[nodiscard]] std::optional<Filter> doubtful_rows() const {
     const Route& route = plan_.route;
-    if (!context_.traits.remote || route.index != nullptr || plan_.query.spec.partition ||
-        route.ranges.lanes.size() != 1 ||
+    // The server cannot tell a bad row from a good one, so it could not leave one out.
+    if (route.index != nullptr || plan_.query.spec.partition || plan_.query.spec.on_bad_row ||
         route.ranges.lanes[0].ranges.size() > most_server_ranges ||
         std::ranges::any_of(route.ranges.lanes[0].ranges, is_single_row)) {
       return std::nullopt;
@@ -73,10 +77,6 @@ class RowCounter {
                         {plan_.filter, join_filters(Filter::Kind::any_of, {blank, might_fail})});
   }
 
- private:
-  static constexpr std::size_t most_server_ranges = 256;
-  static constexpr std::size_t parallel_scans = 8;
-
   /// None if the server cannot count, or there is a doubtful row.
   Task<Result<std::optional<std::size_t>>> count_on_server(const Filter& doubtful) {
     std::uint64_t passing = 0;
@@ -92,7 +92,8 @@ class RowCounter {
         counted.error().code() != Errc::deadline_exceeded) {
       co_return counted.error();
     }
-    co_return counted&& doubts == 0 ? std::optional<std::size_t>(passing) : std::nullopt;
+    const bool exact = counted && doubts == 0;
+    co_return exact ? std::optional<std::size_t>(passing) : std::nullopt;
   }
 
   Task<Result<void>> add_server_count(const KeyRange& range, const Filter& filter,
@@ -119,17 +120,11 @@ class RowCounter {
                              call_, index != nullptr ? index->table : schema_.table));
     // Regions are dealt in turn, since neighbours tend to be busy together.
     std::vector<Lane> shares(std::min(splits.size() + 1, parallel_scans));
-    for (KeyRange rest : plan_.route.ranges.lanes[0].ranges) {
-      auto split = std::ranges::upper_bound(splits, rest.begin);
-      for (; !rest.empty(); ++split) {
-        const auto region = static_cast<std::size_t>(split - splits.begin());
-        const bool last = split == splits.end();
-        shares[region % shares.size()].ranges.push_back(overlap(rest, {"", last ? "" : *split}));
-        if (last) {
-          break;
-        }
-        rest.begin = *split;
-      }
+    for (std::size_t region = 0; region <= splits.size(); ++region) {
+      const KeyRange bounds{region > 0 ? splits[region - 1] : "",
+                            region < splits.size() ? splits[region] : ""};
+      append_overlaps(plan_.route.ranges.lanes[0].ranges, bounds,
+                      shares[region % shares.size()].ranges);
     }
     std::vector<Task<Result<void>>> scans;
     scans.reserve(shares.size());

@@ -62,7 +62,9 @@ inline void add_magnitudes(Integer low, Integer high, Choices& choices) {
 }
 
 inline std::string with_signs(const Choices& positive, const Choices& negative) {
-  return any_of({"0*" + any_of(positive), "-0*" + any_of(negative)});
+  // Atomic, or a long run of zeros would try every choice at every length.
+  const std::string zeros = R"((?>0*(?=\d)))";
+  return any_of({zeros + any_of(positive), "-" + zeros + any_of(negative)});
 }
 
 /// `set` holds no null.
@@ -114,8 +116,10 @@ inline std::string names(const Field& field, const ValueSet& set) {
   return any_of(choices);
 }
 
-/// Every text that folds to `folded`.
-inline std::string in_any_case(const std::wstring& folded) {
+/// Found in every text that contains `text` in some letter case.
+inline std::string in_any_case(std::string_view text) {
+  // The server tries the pattern at every byte, and each letter deepens its stack.
+  constexpr std::size_t most_letters = 16;
   static const auto other_cases = [] {
     constexpr wchar_t past_last_letter = 0x20000;
     std::wstring all(past_last_letter, 0);
@@ -130,11 +134,15 @@ inline std::string in_any_case(const std::wstring& folded) {
     return others;
   }();
   std::string regex;
-  for (const wchar_t letter : folded) {
+  for (const wchar_t letter : fold_case(code_points(text).substr(0, most_letters))) {
+    if (letter >= stray_byte_base && letter <= stray_byte_base + 0xFF) {
+      regex += literal(std::string(1, static_cast<char>(letter - stray_byte_base)));
+      continue;
+    }
     const auto others = other_cases.find(letter);
     Choices choices;
     for (const wchar_t form : letter + (others != other_cases.end() ? others->second : L"")) {
-      choices.push_back(literal(boost::nowide::utf::convert_string<char>(&form, &form + 1)));
+      choices.push_back(literal(to_utf8({&form, 1})));
     }
     regex += choices.size() == 1 ? choices[0] : any_of(choices);
   }

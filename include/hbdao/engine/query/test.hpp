@@ -25,7 +25,7 @@ struct Test {
   /// For `equal`: sorted and distinct, without NaN, which equals nothing.
   std::vector<Value> operands{};
   const model::OpaqueTest* opaque = nullptr;
-  std::wstring folded{};
+  std::string caseless_text{};
   std::optional<Pattern> pattern{};
 
   [[nodiscard]] bool is_empty() const { return op == Op::all_of && children.empty(); }
@@ -57,18 +57,30 @@ struct Test {
   }
 
  private:
+  [[nodiscard]] bool is_operand(const Scalar& value) const {
+    const auto less = [](const Scalar& a, const Scalar& b) { return std::is_lt(compare(a, b)); };
+    return std::ranges::binary_search(operands, value, less, view);
+  }
+
+  /// Spares each row that a long `in` of opaque keys finds a pass over the whole list.
+  [[nodiscard]] bool is_spelled_as_an_operand(const void* entity) const {
+    constexpr std::size_t long_list = 32;
+    std::string text;
+    return operands.size() >= long_list && field->append_text(entity, text) && !text.empty() &&
+           is_operand(std::string_view(text));
+  }
+
   [[nodiscard]] Result<bool> member_holds(const void* entity) const {
     const void* member = field->access->read(entity);
     if (member == nullptr) {
       return op == Op::equal && !operands.empty() && is_null(operands[0]);
     }
     if (field->kind() == Kind::opaque) {
-      return opaque != nullptr && opaque->holds(member);
+      return opaque != nullptr && (is_spelled_as_an_operand(entity) || opaque->holds(member));
     }
     const Scalar value = field->scalar(entity);
     if (op == Op::equal) {
-      const auto less = [](const Scalar& a, const Scalar& b) { return std::is_lt(compare(a, b)); };
-      return std::ranges::binary_search(operands, value, less, view);
+      return is_operand(value);
     }
     const Scalar operand = view(operands[0]);
     if (is_null(operand) || is_nan(operand) || is_nan(value)) {
@@ -97,9 +109,9 @@ struct Test {
       case Op::starts_with:
         return value.starts_with(text());
       case Op::contains:
-        return memmem(value.data(), value.size(), text().data(), text().size()) != nullptr;
+        return contains_bytes(value, text());
       case Op::icontains:
-        return fold_case(code_points(value)).find(folded) != std::wstring::npos;
+        return contains_bytes(caseless(value), caseless_text);
       default:
         return pattern->is_found_in(value);
     }
@@ -152,7 +164,7 @@ inline Result<Test> bind_member_test(const Schema& schema, const model::Predicat
     test.operands.erase(std::unique(test.operands.begin(), test.operands.end()),
                         test.operands.end());
   } else if (test.op == Op::icontains) {
-    test.folded = fold_case(code_points(test.text()));
+    test.caseless_text = caseless(test.text());
   } else if (test.op == Op::matches) {
     auto pattern = Pattern::compile(test.text());
     if (!pattern) {
@@ -172,6 +184,7 @@ inline Result<Test> bind_test(const Schema& schema, const model::Predicate* pred
     return Error(Errc::invalid_argument, "condition is too large or too deeply nested")
         .with("max_tests", model::max_condition_tests)
         .with("max_depth", model::max_condition_depth)
+        .with("max_values", model::max_condition_values)
         .with_hint("use in(...) for many values of one member");
   }
   if (predicate->op > Op::too_large) {

@@ -2,10 +2,13 @@
 
 #include <hbdao/core/result.hpp>
 
-#include <boost/nowide/utf/convert.hpp>
+#include <boost/nowide/utf/utf.hpp>
 #include <boost/regex.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <cstring>
+#include <iterator>
 #include <locale>
 #include <stdexcept>
 #include <string>
@@ -14,7 +17,16 @@
 namespace hbdao::engine {
 
 inline constexpr std::size_t max_pattern_bytes = 10'000;
-inline constexpr wchar_t replacement_character = 0xFFFD;
+
+/// A byte that is not UTF-8 stands for itself, as this plus its value: no text has such a code.
+inline constexpr wchar_t stray_byte_base = 0xDC00;
+
+using Utf8 = boost::nowide::utf::utf_traits<char>;
+
+/// In linear time, which `find` does not promise.
+inline bool contains_bytes(std::string_view text, std::string_view wanted) {
+  return memmem(text.data(), text.size(), wanted.data(), wanted.size()) != nullptr;
+}
 
 /// Unicode's letter cases and classes, whatever the program's own locale.
 inline const std::locale& unicode_locale() {
@@ -22,9 +34,27 @@ inline const std::locale& unicode_locale() {
   return locale;
 }
 
-/// Bytes that are not UTF-8 become the replacement character.
 inline std::wstring code_points(std::string_view text) {
-  return boost::nowide::utf::convert_string<wchar_t>(text.data(), text.data() + text.size());
+  std::wstring points;
+  points.reserve(text.size());
+  for (const char* next = text.begin(); next != text.end();) {
+    const char* const start = next;
+    auto point = Utf8::decode(next, text.end());
+    if (!boost::nowide::utf::is_valid_codepoint(point)) {
+      point = stray_byte_base + static_cast<unsigned char>(*start);
+      next = start + 1;
+    }
+    points += static_cast<wchar_t>(point);
+  }
+  return points;
+}
+
+inline std::string to_utf8(std::wstring_view points) {
+  std::string text;
+  for (const wchar_t point : points) {
+    Utf8::encode(static_cast<boost::nowide::utf::code_point>(point), std::back_inserter(text));
+  }
+  return text;
 }
 
 /// Through upper case, so that the two lower-case sigmas meet.
@@ -35,7 +65,19 @@ inline std::wstring fold_case(std::wstring text) {
   return text;
 }
 
-/// A user's regular expression. `^`, `$` and `.` treat line ends as Perl's do by default.
+/// One text contains another, in any letter case, when their caseless bytes do.
+inline std::string caseless(std::string_view text) {
+  if (std::ranges::any_of(text, [](unsigned char byte) { return byte >= 0x80; })) {
+    return to_utf8(fold_case(code_points(text)));
+  }
+  std::string lower(text);
+  for (char& c : lower) {
+    c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  }
+  return lower;
+}
+
+/// A user's regular expression. `^` and `$` match only at the text's ends, and `.` no line end.
 class Pattern {
  public:
   static Result<Pattern> compile(std::string_view text) {

@@ -18,7 +18,7 @@
 #include <string>
 #include <string_view>
 
-/// The bytes of each form of key part. docs/format.md specifies them.
+/// The bytes of each form of key part. docs/keys.md specifies them.
 namespace hbdao::engine::part_bytes {
 
 inline void invert(std::string& bytes, std::size_t from) {
