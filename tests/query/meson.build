@@ -1,0 +1,36 @@
+query_test = executable(
+  'query_test',
+  'cost_test.cpp',
+  'docs_test.cpp',
+  'explain_test.cpp',
+  'key_bytes_test.cpp',
+  'layout_test.cpp',
+  'misuse_test.cpp',
+  'property_test.cpp',
+  hbdao_generator.process('layouts.hpp', 'manual.hpp', 'reading.hpp', 'sample.hpp'),
+  link_with: static_library(
+    'query_support',
+    'oracle.cpp',
+    'subject.cpp',
+    'tables.cpp',
+    dependencies: test_dep,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  dependencies: test_dep,
+  # So many entities take longer to optimize than to test. Hidden symbols keep libhbdao from
+  # calling these slow copies of its inline functions.
+  override_options: 'optimization=0',
+  gnu_symbol_visibility: 'hidden',
+)
+test('query_embedded', query_test, args: '--gtest_filter=-*/hbase', timeout: 600)
+test('query_hbase', query_test, args: '--gtest_filter=*/hbase', timeout: 600)
+
+test(
+  'query_flights',
+  executable(
+    'query_flights_test',
+    'flights_test.cpp',
+    dependencies: [test_dep, flight_file_dep, dependency('sqlite3')],
+  ),
+  timeout: 600,
+)
