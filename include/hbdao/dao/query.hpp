@@ -203,12 +203,13 @@ class [[nodiscard]] Query {
   template <class Path>
   auto sum(const Column<Path>& member) const {
     using Value = typename Path::Value;
-    constexpr bool summable = std::is_same_v<T, typename Path::Entity> &&
-                              (detail::Number<Value> || std::floating_point<Value>);
+    constexpr bool whole = detail::kind_of<Value> == model::Kind::integer;
+    constexpr bool summable =
+        std::is_same_v<T, typename Path::Entity> && (whole || std::floating_point<Value>);
     static_assert(summable, "sum needs a member of this entity that is a number");
-    using Whole = std::conditional_t<std::is_signed_v<Value>, std::int64_t, std::uint64_t>;
-    using Sum = std::conditional_t<detail::Number<Value>, Whole, double>;
-    std::conditional_t<detail::Number<Value>, model::Integer, long double> total = 0;
+    using Whole = std::conditional_t<std::is_unsigned_v<Value>, std::uint64_t, std::int64_t>;
+    using Sum = std::conditional_t<whole, Whole, double>;
+    std::conditional_t<whole, model::Integer, long double> total = 0;
     const auto add = [&](void* entity) {
       if constexpr (summable) {
         total += std::optional<Value>(detail::copy_member<Path>(entity)).value_or(0);
@@ -218,7 +219,7 @@ class [[nodiscard]] Query {
     if (!done) {
       return Result<Sum>(done.error());
     }
-    if (detail::Number<Value> && static_cast<Sum>(total) != total) {
+    if (whole && static_cast<Sum>(total) != total) {
       return Result<Sum>(Error(Errc::invalid_argument, "sum does not fit 64 bits")
                              .with("member", member.hbdao_member.name));
     }

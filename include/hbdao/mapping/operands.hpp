@@ -29,7 +29,7 @@ constexpr bool is_comparable() {
     return std::convertible_to<const Operand&, std::string_view> &&
            !std::is_null_pointer_v<Operand>;
   } else if constexpr (kind == model::Kind::integer) {
-    return Number<Operand>;
+    return kind_of<Operand> == model::Kind::integer;
   } else if constexpr (kind == model::Kind::real) {
     return Number<Operand> || OneOf<Operand, float, double>;
   } else if constexpr (kind == model::Kind::time && Time<Operand>) {
