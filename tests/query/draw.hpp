@@ -52,6 +52,8 @@ class Draw {
       return whole<V>();
     } else if constexpr (std::is_floating_point_v<V>) {
       return real<V>();
+    } else if constexpr (std::is_same_v<V, Counter>) {
+      return whole<std::int64_t>();
     } else if constexpr (std::is_same_v<V, Money>) {
       return Money{between(-3, 12) * 95};
     } else if constexpr (std::is_same_v<V, std::chrono::year_month_day>) {

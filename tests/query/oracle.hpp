@@ -1,7 +1,7 @@
 #pragma once
 
 #include <hbdao/core/bytes.hpp>
-#include <hbdao/mapping/codec.hpp>
+#include <hbdao/mapping/counter.hpp>
 
 #include <array>
 #include <chrono>
@@ -27,6 +27,8 @@ template <class A, class B>
 std::partial_ordering compare(const A& a, const B& b) {
   if constexpr (std::is_same_v<A, B>) {
     return a <=> b;
+  } else if constexpr (std::is_same_v<A, Counter>) {
+    return compare(a.value, b);
   } else if constexpr (std::is_integral_v<A> && std::is_integral_v<B>) {
     return std::cmp_greater(a, b) <=> std::cmp_less(a, b);
   } else if constexpr (TimePoint<A> && TimePoint<B>) {
@@ -78,7 +80,7 @@ std::string show(const std::optional<V>& value) {
     out << "null";
   } else if constexpr (std::is_same_v<V, std::string>) {
     out << '"' << escape(value->substr(0, 60)) << '"';
-  } else if constexpr (std::is_arithmetic_v<V>) {
+  } else if constexpr (std::is_arithmetic_v<V> || std::is_same_v<V, Counter>) {
     out.precision(17);
     out << +*value;
   } else if constexpr (std::is_enum_v<V>) {

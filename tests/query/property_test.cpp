@@ -268,6 +268,26 @@ TEST_P(RandomQueries, AgreeWithPlainCppThroughIndexes) {
   check_random_queries(subject, draw_, 200);
 }
 
+TEST_P(RandomQueries, AgreeWithPlainCppOnUniqueValuesAndCounters) {
+  constexpr auto c = columns<Account>;
+  TableSubject<Account> subject(GetParam(), draw_, 80);
+  for (Account& account : subject.entities) {
+    account.id = static_cast<int>(account.tag);
+  }
+  subject.use(c.id);
+  subject.shapes = {{subject.vary(c.team, 8), subject.vary(c.seat, 80)}};
+  subject.vary(c.visits, 40);
+  subject.compare_with<int>(c.visits);
+  subject.summarize(c.visits);
+  subject.create([&subject](Tables& tables) {
+    for (const Account& account : subject.entities) {
+      const auto stored = AccountDao{tables.database()}.insert(account);
+      EXPECT_TRUE(stored || stored.error().message().find("seat") != std::string::npos);
+    }
+  });
+  check_random_queries(subject, draw_, 100);
+}
+
 INSTANTIATE_TEST_SUITE_P(Stores, RandomQueries, every_backend(), backend_name);
 
 }  // namespace

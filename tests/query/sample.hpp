@@ -65,3 +65,13 @@ struct Post {
                index("by_place", big_endian(c.place.floor), desc(c.place.zip)),
                index("by_price", md5_hex(1, c.price), c.price, desc(c.score)));
 };
+
+struct Account {
+  int id = 0;
+  std::size_t tag = 0;
+  std::string team{};
+  std::optional<int> seat{};
+  hbdao::Counter visits{};
+
+  HBDAO_ENTITY(key(c.id), unique("seat", c.team, desc(c.seat)));
+};

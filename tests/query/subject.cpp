@@ -168,6 +168,8 @@ class Checker {
   [[nodiscard]] Tags expected_rows(const Draft& draft, const std::string& index) const {
     Tags rows = subject_.stored_order.at(index);
     std::erase_if(rows, std::not_fn(draft.where.holds));
+    EXPECT_TRUE(index.empty() ||
+                std::ssize(rows) == std::ranges::count_if(table(), draft.where.holds));
     std::ranges::stable_sort(rows, [&](std::size_t a, std::size_t b) {
       return compare_rows(subject_, draft.order, a, b) < 0;
     });
@@ -177,6 +179,10 @@ class Checker {
   /// Gives the draft a limit if its order needs one.
   Tags checked_rows(Draft& draft) {
     auto found = subject_.all(draft);
+    if (!found && draft.index && found.error().summary().starts_with("a unique index lacks")) {
+      draft.index.reset();
+      found = subject_.all(draft);
+    }
     if (!found && !draft.limit) {
       EXPECT_THAT(found, FailsWith(Errc::invalid_argument, "no key or index provides this order"));
       draft.limit = draw_.one_in(2) ? 1'000'000 : draw_.below(60);
@@ -293,12 +299,11 @@ std::map<std::string, std::vector<std::string>> quartiles(const Tables& tables) 
 }
 
 std::map<std::string, Tags> read_stored_order(const Tables& tables) {
-  constexpr std::string_view infix = ".index.";
   const std::string main = *std::ranges::min_element(tables.created);
   const auto rows = tables.raw().dump(main);
   std::map<std::string, Tags> order;
   for (const std::string& table : tables.created) {
-    const std::string index = table == main ? "" : table.substr(main.size() + infix.size());
+    const std::string index = table == main ? "" : table.substr(table.rfind('.') + 1);
     for (const auto& [key, cells] : tables.raw().dump(table)) {
       const Cells& row = table == main ? cells : rows.at(cells.begin()->second);
       if (const auto tag = row.find("baseinfo:TAG"); tag != row.end()) {

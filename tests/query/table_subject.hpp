@@ -99,7 +99,7 @@ class TableSubject final : public Subject {
       }
       EXPECT_EQ(oracle::sort_order(query.min(column).value(), least), 0);
       EXPECT_EQ(oracle::sort_order(query.max(column).value(), greatest), 0);
-      if constexpr (std::is_arithmetic_v<V>) {
+      if constexpr (std::is_convertible_v<V, double>) {
         check_sum(query.sum(column), values);
       }
     });
@@ -178,7 +178,7 @@ class TableSubject final : public Subject {
 
   template <class Sum, class V>
   static void check_sum(const Result<Sum>& sum, const std::vector<std::optional<V>>& values) {
-    __extension__ using Total = std::conditional_t<std::is_integral_v<V>, __int128, long double>;
+    __extension__ using Total = std::conditional_t<std::is_integral_v<Sum>, __int128, long double>;
     Total total = 0;
     long double magnitude = 0;
     for (const auto& value : values) {
@@ -186,11 +186,11 @@ class TableSubject final : public Subject {
       magnitude += std::abs(static_cast<long double>(*value));
     }
     const auto expected = static_cast<Sum>(total);
-    if (std::is_integral_v<V> && expected != total) {
+    if (std::is_integral_v<Sum> && expected != total) {
       EXPECT_THAT(sum, FailsWith(Errc::invalid_argument, "sum does not fit"));
     } else if (oracle::sort_order<Sum>(sum.value(), expected) != 0) {
       // Floats may be added in any order.
-      EXPECT_TRUE(!std::is_integral_v<V> &&
+      EXPECT_TRUE(!std::is_integral_v<Sum> &&
                   std::abs(static_cast<long double>(*sum) - expected) <= magnitude * 1e-15L)
           << *sum << " should be " << expected;
     }
