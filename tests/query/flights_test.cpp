@@ -179,8 +179,6 @@ std::size_t peak_growth(const Query<Flight>& query, std::size_t rows) {
 }
 
 TEST_P(Flights, StreamingTenTimesTheRowsTakesNoMoreMemory) {
-  // The first pass fills the store's own caches.
-  peak_growth(flights_.query(), 150'000);
   const std::size_t tenth = peak_growth(flights_.query(), 15'000);
   // Keeping 30 bytes of each row would exceed this allowance for a batch that was read ahead.
   EXPECT_LE(peak_growth(flights_.query(), 150'000), tenth + 4'000'000);

@@ -1,6 +1,3 @@
-# g++ 12 misjudges an optional in the memory store's row packer.
-query_args = cpp.get_supported_arguments('-Wno-maybe-uninitialized')
-
 query_test = executable(
   'query_test',
   'cost_test.cpp',
@@ -16,7 +13,6 @@ query_test = executable(
     'oracle.cpp',
     'subject.cpp',
     'tables.cpp',
-    cpp_args: query_args,
     dependencies: test_dep,
     gnu_symbol_visibility: 'hidden',
   ),
@@ -34,7 +30,6 @@ test(
   executable(
     'query_flights_test',
     'flights_test.cpp',
-    cpp_args: query_args,
     dependencies: [test_dep, flight_file_dep, dependency('sqlite3')],
   ),
   timeout: 600,
