@@ -234,8 +234,6 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     const rocksdb::Slice upper(end);
     rocksdb::ReadOptions options;
     options.iterate_upper_bound = &upper;
-    // A long scan would fill the cache with rows that it never reads again.
-    options.fill_cache = scan.max_rows < 1'000;
     options.max_skippable_internal_keys = writes.size();
     const std::unique_ptr<rocksdb::Iterator> at(rocks_->db().NewIterator(options));
     at->Seek(make_key(rows.id, writes.front().op->row));
