@@ -12,6 +12,8 @@ hbdao_lib = library(
   'hbdao',
   hbdao_sources,
   cpp_args: hbdao_private_args,
+  # Else a program built without optimization would lend the library its slow inline functions.
+  link_args: cpp.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
   include_directories: hbdao_private_includes,
   dependencies: [hbdao_headers_dep, hbdao_private_deps],
   version: meson.project_version(),
