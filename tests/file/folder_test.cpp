@@ -285,8 +285,10 @@ TEST_F(FileFolder, BatchThatSpansOneOldRowKeepsIt) {
     keys.reserve(100);
     for (int i = first; i < first + 100; ++i) {
       // Large enough to be committed in parts.
-      ops.push_back({client.table, keys.emplace_back(std::to_string(i)),
-                     changing({{"f", "new", std::string(200'000, 'v')}})});
+      RowOp& op = ops.emplace_back();
+      op.table = client.table;
+      op.row = keys.emplace_back(std::to_string(i));
+      op.request = changing({{"f", "new", std::string(200'000, 'v')}});
     }
     client.execute_or_throw(ops);
     EXPECT_EQ(client.get(std::to_string(old)).cells.size(), 2U);
