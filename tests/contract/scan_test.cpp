@@ -216,7 +216,10 @@ TEST_P(StoreContract, ScanAndCountGoThroughManyRows) {
   }
   std::vector<RowOp> ops;
   for (const std::string& key : keys) {
-    ops.push_back({client.table, key, changing({{"a", "x", std::string(200, 'v')}})});
+    RowOp& op = ops.emplace_back();
+    op.table = client.table;
+    op.row = key;
+    op.request = changing({{"a", "x", std::string(200, 'v')}});
   }
   client.execute_or_throw(ops);
   const KeyRange range{own_key(), own_key() + "9"};
