@@ -63,7 +63,9 @@ class Processes(unittest.TestCase):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         logs = [folder / str(index) for index in range(10)]
         workers = [
-            self.start(JOBS, self.url, "work", log.name, "10", stdout=self.enterContext(log.open("w")))
+            self.start(
+                JOBS, self.url, "work", log.name, "10", stdout=self.enterContext(log.open("w"))
+            )
             for log in logs
         ]
         self.assertEqual([worker.wait() for worker in workers], [0] * 10)

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <hbdao/core/result.hpp>
-#include <hbdao/engine/catalog.hpp>
+#include <hbdao/engine/catalog/ensure.hpp>
+#include <hbdao/engine/catalog/permit.hpp>
 #include <hbdao/engine/context.hpp>
-#include <hbdao/engine/ensure.hpp>
 #include <hbdao/engine/query/cursor.hpp>
 #include <hbdao/engine/query/describe.hpp>
 #include <hbdao/engine/query/pager.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <hbdao/core/result.hpp>
-#include <hbdao/engine/catalog.hpp>
+#include <hbdao/engine/catalog/permit.hpp>
 #include <hbdao/engine/marker.hpp>
 #include <hbdao/engine/row_codec.hpp>
 #include <hbdao/engine/write/entries.hpp>
