@@ -118,6 +118,22 @@ class WatchedStore : public StoreWrapper {
 };
 
 /// Creating a table on HBase is slow, so a process's tests share one database for each store.
+class SharedDatabases : public testing::Environment {
+ public:
+  const TestDatabase& get(Backend backend) {
+    return databases_.try_emplace(backend, backend).first->second;
+  }
+
+  /// A file store that is still open at exit is never freed, which a leak check reports.
+  void TearDown() override { databases_.clear(); }
+
+ private:
+  std::map<Backend, TestDatabase> databases_;
+};
+
+inline auto* const shared_databases =
+    static_cast<SharedDatabases*>(testing::AddGlobalTestEnvironment(new SharedDatabases));
+
 class SharedDatabaseTest : public testing::TestWithParam<Backend> {
  protected:
   /// Ensures the entities side by side, and empties their tables.
@@ -162,16 +178,11 @@ class SharedDatabaseTest : public testing::TestWithParam<Backend> {
     return prefix + text + std::to_string(10'000 + count).substr(1);
   }
 
-  const TestDatabase& raw = shared(GetParam());
+  const TestDatabase& raw = shared_databases->get(GetParam());
   std::chrono::system_clock::time_point now = unused_day();
   Database db = raw.open(options());
 
  private:
-  static const TestDatabase& shared(Backend backend) {
-    static std::map<Backend, TestDatabase> databases;
-    return databases.try_emplace(backend, backend).first->second;
-  }
-
   static std::chrono::sys_days unused_day() {
     static std::chrono::sys_days last = std::chrono::year{2020} / 1 / 1;
     return last += std::chrono::days(10);

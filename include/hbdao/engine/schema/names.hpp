@@ -2,6 +2,7 @@
 
 #include <hbdao/core/result.hpp>
 #include <hbdao/model/options.hpp>
+#include <hbdao/store/table_rules.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -25,22 +26,17 @@ inline std::string upper_case(std::string_view name) {
   return upper;
 }
 
-/// ASCII letters, digits, underscores and `extra`, which may not come first.
+/// What a table may be called, but with only `extra` for punctuation.
 inline bool is_plain_name(std::string_view name, std::string_view extra) {
-  const auto allowed = [extra](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
-           extra.find(c) != std::string_view::npos;
+  const auto excluded = [extra](char c) {
+    return (c == '.' || c == '-' || c == ':') && extra.find(c) == std::string_view::npos;
   };
-  return !name.empty() && name.size() <= max_name_bytes && std::ranges::all_of(name, allowed) &&
-         extra.find(name[0]) == std::string_view::npos;
+  return name.size() <= max_name_bytes && check_table_name(name) &&
+         std::ranges::none_of(name, excluded);
 }
 
 inline bool is_family_name(std::string_view name) {
-  const auto forbidden = [](char c) {
-    return static_cast<unsigned char>(c) < ' ' || c == '\x7F' || c == ':' || c == '/' || c == '\\';
-  };
-  return !name.empty() && name.size() <= 127 && name[0] != '.' && name != "recovered.edits" &&
-         std::ranges::none_of(name, forbidden);
+  return check_family_name("", name) && name != "recovered.edits";
 }
 
 /// Gives tables their database's prefix and namespace.
