@@ -54,9 +54,10 @@ class TestDatabase {
   [[nodiscard]] const std::string& prefix() const { return prefix_; }
 
   /// A new engine, as another process would have, perhaps on a wrapper around `store()`.
-  [[nodiscard]] Database open(Options options = {}, std::shared_ptr<Store> through = {}) const {
+  [[nodiscard]] Database open(Options options = {},
+                              const std::shared_ptr<Store>& through = {}) const {
     options.prefix = prefix_;
-    return hbdao::open(through ? std::move(through) : store_, std::move(options)).value();
+    return hbdao::open(through ? through : store_, std::move(options)).value();
   }
 
   /// Runs a call of the store to its end: `run(&Store::drop_table, name)`.

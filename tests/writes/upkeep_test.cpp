@@ -116,6 +116,15 @@ TEST_P(EmbeddedRollout, UniqueConstraintStaysUnreadyWhileRowsBreakIt) {
   EXPECT_TRUE(notes.check().value().clean());
 }
 
+TEST_P(EmbeddedRollout, LostIndexNeverReadsAsEmpty) {
+  db_.ensure<note::Indexed>().value();
+  notes_.backfill("by_topic").value();
+  ASSERT_THAT(ids_of(notes_.where(topic == "t7")), ElementsAre(7));
+  raw_.drop("NOTES.index.by_topic");
+  raw_.open().ensure<note::Indexed>().value();
+  EXPECT_THAT(ids_of(notes_.where(topic == "t7")), ElementsAre(7));
+}
+
 TEST_P(EmbeddedRollout, WrongNamesAndOptionsAreRefused) {
   db_.ensure<note::Indexed>().value();
   EXPECT_THAT(notes_.backfill("by_title"), FailsWith(Errc::invalid_argument, "index=by_title"));

@@ -127,7 +127,7 @@ class Dao {
   template <class Path, class Range = std::initializer_list<std::pair<Key, std::int64_t>>>
   [[nodiscard]] std::vector<Result<std::int64_t>> increment_all(Range&& amounts,
                                                                 const Column<Path>& counter) const {
-    std::vector<T> entities;
+    std::vector<T> entities = room_for(amounts);
     for (const auto& [key, amount] : amounts) {
       KeyAccess::set(entities.emplace_back(), key);
       set_amount<Path>(entities.back(), amount);
@@ -257,8 +257,16 @@ class Dao {
     return entity;
   }
 
-  static std::vector<T> probes(auto& keys) {
+  static std::vector<T> room_for(auto& range) {
     std::vector<T> entities;
+    if constexpr (requires { std::ranges::size(range); }) {
+      entities.reserve(std::ranges::size(range));
+    }
+    return entities;
+  }
+
+  static std::vector<T> probes(auto& keys) {
+    std::vector<T> entities = room_for(keys);
     for (auto&& key : keys) {
       KeyAccess::set(entities.emplace_back(), key);
     }
@@ -266,7 +274,7 @@ class Dao {
   }
 
   static std::vector<T> copies(auto& range) {
-    std::vector<T> entities;
+    std::vector<T> entities = room_for(range);
     for (auto&& entity : range) {
       entities.push_back(std::forward<decltype(entity)>(entity));
     }

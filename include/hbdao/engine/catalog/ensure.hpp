@@ -114,6 +114,14 @@ class Ensurer {
         co_return false;
       }
     }
+    // A program that still takes a lost index for ready must find no table, not an empty one.
+    const auto was_lost = [&](const Index& index) {
+      return state_of(stored.facts, index.name) == IndexState::ready &&
+             state_of(wanted, index.name) != IndexState::ready;
+    };
+    if (std::ranges::any_of(schema_.indexes, was_lost)) {
+      HBDAO_CO_AWAIT(outwait_leases(context_, call_));
+    }
     HBDAO_CO_CHECK(create_side_tables(wanted));
     created_table_ = !table_exists;
     if (!table_exists) {
