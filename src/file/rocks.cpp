@@ -136,7 +136,11 @@ void Rocks::Closer::operator()(Rocks* rocks) const {
     at_once.allow_write_stall = true;
     rocks->db_->Flush(at_once).PermitUncheckedError();
   }
-  if (!exiting) {
+  if (exiting) {
+    // Stays reachable, or a leak checker would fail the application.
+    static std::atomic<Rocks*> left_open = nullptr;
+    rocks->also_left_open_ = left_open.exchange(rocks);
+  } else {
     delete rocks;
   }
 }

@@ -36,6 +36,7 @@ class Rocks {
   std::optional<Folder> locked_folder_;
   std::unique_ptr<rocksdb::Env> env_;
   std::unique_ptr<rocksdb::DB> db_;
+  Rocks* also_left_open_ = nullptr;
 };
 
 }  // namespace hbdao::file
