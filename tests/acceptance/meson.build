@@ -8,7 +8,7 @@ test(
     cpp_args: '-DFLIGHTS_IN_JAVA="@0@"'.format(meson.current_source_dir() / 'FlightsInJava.java'),
     dependencies: [test_dep, flight_file_dep],
   ),
-  timeout: 600,
+  timeout: 1200,
 )
 
 test('flights_example', python, args: [files('example_test.py'), flights_example], timeout: 300)

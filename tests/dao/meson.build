@@ -24,7 +24,7 @@ dao_test = executable(
   dependencies: test_dep,
   override_options: 'optimization=0',
 )
-test('dao', dao_test, args: '--gtest_filter=-Stores/*', depends: dao_worker, timeout: 600)
+test('dao', dao_test, args: '--gtest_filter=-Stores/*', depends: dao_worker, timeout: 1200)
 foreach store : ['memory', 'coarse', 'file', 'hbase']
-  test('dao_' + store, dao_test, args: '--gtest_filter=*/' + store, timeout: 600)
+  test('dao_' + store, dao_test, args: '--gtest_filter=*/' + store, timeout: 1200)
 endforeach

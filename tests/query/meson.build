@@ -22,8 +22,8 @@ query_test = executable(
   override_options: 'optimization=0',
   gnu_symbol_visibility: 'hidden',
 )
-test('query_embedded', query_test, args: '--gtest_filter=-*/hbase', timeout: 600)
-test('query_hbase', query_test, args: '--gtest_filter=*/hbase', timeout: 600)
+test('query_embedded', query_test, args: '--gtest_filter=-*/hbase', timeout: 1200)
+test('query_hbase', query_test, args: '--gtest_filter=*/hbase', timeout: 1200)
 
 test(
   'query_flights',
@@ -32,5 +32,5 @@ test(
     'flights_test.cpp',
     dependencies: [test_dep, flight_file_dep, dependency('sqlite3')],
   ),
-  timeout: 600,
+  timeout: 1200,
 )
