@@ -222,6 +222,20 @@ TEST_P(KeyDesigns, ReversedPhoneNumberThenNewestFirst) {
   EXPECT_THAT(times.order_by(c.b).all().value(), ElementsAre(noon, noon + 1h));
 }
 
+TEST_P(KeyDesigns, MergedPrefixesGiveEachRowOnceWhereTheirKeysInterleaveOrTie) {
+  constexpr auto c = columns<keys::RawFirst>;
+  const auto dao = tables_.create<keys::RawFirst>();
+  dao.load({{"a", 'b', 0, 2}, {"a", 'c', 0, 4}, {"ab", 'a', 0, 1}, {"ab", 'b', 0, 3}}).value();
+  const auto query = dao.where(c.a.in({"a", "ab"})).order_by(c.b).select<std::size_t>(c.tag);
+  auto page = query.page(1).value();
+  std::vector<std::size_t> walked = page.rows;
+  for (int step = 0; step < 6; ++step) {
+    page = query.page(1, step < 3 ? page.next : page.previous).value();
+    walked.push_back(page.rows.at(0));
+  }
+  EXPECT_THAT(walked, ElementsAre(1, 2, 3, 4, 3, 2, 1));
+}
+
 INSTANTIATE_TEST_SUITE_P(Stores, KeyDesigns, every_backend(), backend_name);
 
 }  // namespace

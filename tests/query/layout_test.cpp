@@ -20,7 +20,7 @@ class KeyLayouts : public testing::TestWithParam<Backend> {
   /// `order` is that of the row keys: 1 for the first member, -1 for it descending, and so on.
   template <class T>
   void check(const std::vector<int>& order = {}, Refusals refusals = Refusals::only_empty_keys) {
-    TableSubject<T> subject(GetParam(), draw_, rows);
+    TableSubject<T> subject(GetParam(), draw_, refusals == Refusals::some ? 3 * rows : rows);
     vary_key(subject);
     subject.shapes.emplace_back(subject.members.size());
     std::iota(subject.shapes[0].begin(), subject.shapes[0].end(), 0);

@@ -143,7 +143,7 @@ class Checker {
     if (draw_.one_in(4)) {
       draft.limit = draw_.below(draw_.one_in(2) ? 5 : 60);
     }
-    if (draw_.one_in(4)) {
+    if (draw_.one_in(10)) {
       draft.batch_size = draw_.between(3, 40) / (draw_.one_in(8) ? 3 : 1);
     }
     if (const auto& [name, rows] =

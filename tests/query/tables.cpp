@@ -8,9 +8,13 @@
 namespace hbdao::test {
 namespace {
 
-const TestDatabase& shared_database(Backend backend) {
-  static std::map<Backend, TestDatabase> databases;
-  return databases.try_emplace(backend, backend).first->second;
+/// Tests on HBase share a prefix, and so a catalog: each table takes a second to create.
+std::shared_ptr<const TestDatabase> database_on(Backend backend) {
+  if (backend != Backend::hbase) {
+    return std::make_shared<const TestDatabase>(backend);
+  }
+  static const auto shared = std::make_shared<const TestDatabase>(backend);
+  return shared;
 }
 
 bool is_hbdaos_own(std::string_view table) { return table.find("HBDAO_") != std::string::npos; }
@@ -19,7 +23,7 @@ bool is_hbdaos_own(std::string_view table) { return table.find("HBDAO_") != std:
 
 class Tables::Watcher : public StoreWrapper {
  public:
-  explicit Watcher(Tables& tables) : StoreWrapper(tables.raw_.store()), tables_(tables) {}
+  explicit Watcher(Tables& tables) : StoreWrapper(tables.raw_->store()), tables_(tables) {}
 
   Task<> execute(Call& call, std::span<RowOp* const> ops) override {
     HBDAO_CO_AWAIT(StoreWrapper::execute(call, ops));
@@ -51,7 +55,7 @@ class Tables::Watcher : public StoreWrapper {
   Task<Result<void>> create_table(Call& call, const TableSpec& table) override {
     TableSpec divided = table;
     if (!is_hbdaos_own(table.name)) {
-      const auto& name = tables_.created.emplace_back(table.name, tables_.raw_.prefix().size());
+      const auto& name = tables_.created.emplace_back(table.name, tables_.raw_->prefix().size());
       divided.splits = tables_.splits.contains(name) ? tables_.splits[name] : table.splits;
     }
     HBDAO_CO_LET(made, StoreWrapper::create_table(call, divided));
@@ -68,13 +72,13 @@ class Tables::Watcher : public StoreWrapper {
 };
 
 Tables::Tables(Backend backend)
-    : raw_(shared_database(backend)), database_(raw_.open({}, std::make_shared<Watcher>(*this))) {}
+    : raw_(database_on(backend)), database_(raw_->open({}, std::make_shared<Watcher>(*this))) {}
 
 Tables::~Tables() {
   std::vector<std::future<void>> drops;
   drops.reserve(created.size());
   for (const std::string& table : created) {
-    drops.push_back(std::async(std::launch::async, [this, table] { raw_.drop(table); }));
+    drops.push_back(std::async(std::launch::async, [this, table] { raw_->drop(table); }));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,8 @@ struct Traffic {
   std::size_t server_counts = 0;
 };
 
-/// One test's view of a store that the test program shares. It measures reads, and drops the
-/// tables that the test made, since a server keeps memory for each region.
+/// One test's database. It measures reads, and drops the tables that the test made, since a server
+/// keeps memory for each region.
 class Tables {
  public:
   explicit Tables(Backend backend);
@@ -26,7 +27,7 @@ class Tables {
   Tables& operator=(const Tables&) = delete;
   ~Tables();
 
-  [[nodiscard]] const TestDatabase& raw() const { return raw_; }
+  [[nodiscard]] const TestDatabase& raw() const { return *raw_; }
   [[nodiscard]] const Database& database() const { return database_; }
 
   template <class T>
@@ -45,7 +46,7 @@ class Tables {
  private:
   class Watcher;
 
-  const TestDatabase& raw_;
+  std::shared_ptr<const TestDatabase> raw_;
   Traffic traffic_;
   Database database_;
 };
