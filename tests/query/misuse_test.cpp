@@ -87,11 +87,11 @@ TEST_P(Limits, AreRefusedBeforeAnythingIsRead) {
   for (int i = 0; i < 100'000; ++i) {
     wide &= c.level != i;
     deep = !deep;
-    doubled = doubled || doubled;
+    doubled |= Condition<Reading>(doubled);
   }
   Condition<Reading> bulky = c.level.in(numbers(100'000, 1));
   for (int i = 0; i < 10; ++i) {
-    bulky |= bulky;
+    bulky |= Condition<Reading>(bulky);
   }
   const Traffic traffic = tables_.measure([&] {
     for (const auto& condition : {wide, deep, doubled, bulky}) {

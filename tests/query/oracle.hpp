@@ -77,8 +77,9 @@ template <class V>
 std::string show(const std::optional<V>& value) {
   std::ostringstream out;
   if (!value) {
-    out << "null";
-  } else if constexpr (std::is_same_v<V, std::string>) {
+    return "null";
+  }
+  if constexpr (std::is_same_v<V, std::string>) {
     out << '"' << escape(value->substr(0, 60)) << '"';
   } else if constexpr (std::is_arithmetic_v<V> || std::is_same_v<V, Counter>) {
     out.precision(17);
