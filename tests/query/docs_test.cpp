@@ -99,6 +99,7 @@ TEST_F(Manual, KeysOfTheThreeDesigns) {
       .put({"13800138000", std::chrono::sys_seconds{1'389'441'600s}})
       .value();
   std::vector<std::string> keys;
+  keys.reserve(tables_.created.size());
   for (const std::string& table : tables_.created) {
     keys.push_back(hbdao::escape(tables_.raw().dump(table).begin()->first));
   }
