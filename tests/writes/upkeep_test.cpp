@@ -1,5 +1,6 @@
 // The life of an index: rollout, backfill, check, repair and drop. And rows that expire.
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -292,6 +293,24 @@ TEST(Ttl, RowExpiresWholeAfterItsLastWriteAndItsEntryLater) {
   EXPECT_EQ(sessions.repair().value().entries, 1);
   now += 1h / 1ms;
   EXPECT_EQ(sessions.repair().value().entries, 0);
+}
+
+TEST(Ttl, AnotherProgramsRowThatExpiresDuringAnUpdateStaysGone) {
+  std::atomic<std::int64_t> now = 1'000'000'000;
+  const auto store = std::make_shared<MemoryStore>(
+      MemoryStore::Settings{Stamping::like_hbase, [&now] { return now.load(); }});
+  const Database db = open(store).value();
+  db.ensure<Session>().value();
+  Mutation cells;
+  cells.put("baseinfo", "USER", "ann");
+  RowOp op{"T_SESSION", "s", std::move(cells)};
+  Mailbox home;
+  Call call(home, 1min);
+  home.run(store->execute(call, std::array{&op}));
+
+  now += 29min / 1ms;
+  const auto outlast = [&now](Session& /*session*/) { now += 2min / 1ms; };
+  EXPECT_THAT(SessionDao(db).update("s", outlast), FailsWith(Errc::not_found, ""));
 }
 
 class Sessions : public testing::TestWithParam<Backend> {};

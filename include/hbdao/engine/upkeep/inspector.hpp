@@ -112,7 +112,8 @@ class Inspector {
 
   Task<Result<void>> inspect_leftover(Lockstep& steps, std::string_view key, const Row& row) {
     ++report_.leftovers;
-    if (job_ == model::Upkeep::repair) {
+    // Under a TTL it goes by itself.
+    if (job_ == model::Upkeep::repair && !schema_.expires()) {
       // A new timestamp on the marker shows whether the clock has caught up with the counters.
       const Marker marker(schema_, row);
       if (marker.erased()) {

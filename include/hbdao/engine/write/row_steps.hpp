@@ -45,11 +45,12 @@ inline Task<Result<bool>> try_mutation(Lockstep& steps, std::string_view table,
 /// Replaces the marker as read by `text`.
 inline Task<Result<bool>> replace_marker(const Context& context, Lockstep& steps,
                                          std::string_view key, const Marker& read,
-                                         std::string_view text) {
+                                         std::string_view text,
+                                         std::int64_t timestamp = store_time) {
   const Schema& schema = context.schema;
   Mutation mutation;
   mutation.guard = read.guard(schema);
-  mutation.put(schema.marker.family, schema.marker.qualifier, text);
+  mutation.put(schema.marker.family, schema.marker.qualifier, text, timestamp);
   return try_mutation(steps, schema.table, key, std::move(mutation));
 }
 

@@ -14,8 +14,10 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -177,9 +179,17 @@ class RowWriter {
 
   /// Makes `guard` test for the blank marker.
   Task<Result<bool>> put_blank(Guard& guard) {
-    has_leftovers_ = true;
+    // Under a TTL it expires with the oldest cell, so that no commit brings an expired row back.
+    // It is then never deleted: the tombstone would hide the next blank with that timestamp.
+    std::int64_t timestamp = store_time;
+    for (const Cell& cell : schema_.expires() ? std::span(read_.row.cells) : std::span<Cell>()) {
+      if (std::ranges::count(schema_.families, cell.family) > 0) {
+        timestamp = std::min(timestamp, cell.timestamp);
+      }
+    }
+    has_leftovers_ = !schema_.expires();
     guard.value = Marker::blank_sign + context_.tokens.next();
-    return replace_marker(context_, steps_, row_key_, Marker(""), guard.value);
+    return replace_marker(context_, steps_, row_key_, Marker(""), guard.value, timestamp);
   }
 
   /// Whether there is anything to write, given the row as read.
