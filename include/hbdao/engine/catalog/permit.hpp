@@ -46,9 +46,10 @@ struct Permit {
 /// Whether even replacing a row takes knowing what it holds.
 inline bool must_read_to_write(const Schema& schema, const Permit& permit) {
   const bool touches_unmapped =
-      schema.expires() || std::ranges::any_of(schema.cells, &Field::marks_presence);
+      !permit.unmapped.empty() &&
+      (schema.expires() || std::ranges::any_of(schema.cells, &Field::marks_presence));
   return schema.hashed_only || schema.version != nullptr || !permit.counters.empty() ||
-         (touches_unmapped && !permit.unmapped.empty());
+         touches_unmapped;
 }
 
 /// How long a program may act on a catalog row that it has read.
