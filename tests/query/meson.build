@@ -14,13 +14,10 @@ query_test = executable(
     'subject.cpp',
     'tables.cpp',
     dependencies: test_dep,
-    gnu_symbol_visibility: 'hidden',
   ),
   dependencies: test_dep,
-  # So many entities take longer to optimize than to test. Hidden symbols keep libhbdao from
-  # calling these slow copies of its inline functions.
+  # So many entities take longer to optimize than to test.
   override_options: 'optimization=0',
-  gnu_symbol_visibility: 'hidden',
 )
 test('query_embedded', query_test, args: '--gtest_filter=-*/hbase', timeout: 1200)
 test('query_hbase', query_test, args: '--gtest_filter=*/hbase', timeout: 1200)
