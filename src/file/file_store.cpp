@@ -25,9 +25,13 @@ namespace {
 using embedded::StoredRow;
 
 struct FileRows {
-  explicit FileRows(TableId table) : id(table) {}
+  explicit FileRows(const TableRecord& table)
+      : id(table.id), families(table.spec.families), had_history(table.had_history) {}
 
   TableId id;
+  /// Changes only under every row's lock, so that no write trims a row by earlier settings.
+  std::vector<FamilySpec> families;
+  bool had_history;
   /// Tells calls that found the table just before it was dropped.
   std::atomic<bool> dropped = false;
 };
@@ -71,7 +75,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
           .with("folder", rocks_->path());
     }
     watch_expiry(table->id, table->spec.families);
-    publish(std::move(table->spec), std::make_shared<FileRows>(table->id));
+    publish(table->spec, std::make_shared<FileRows>(*table));
     return true;
   }
 
@@ -242,7 +246,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
 
   /// Applies all `writes` to their one row, and adds the result to the batch.
   void stage_row(std::span<const Write> writes, Staging& staging) const {
-    const auto& [first_op, rows, families] = writes.front();
+    const auto& [first_op, rows] = writes.front();
     assign_key(staging.key, rows->id, first_op->row);
     const auto found = staging.rows_are_new
                            ? std::optional<std::string_view>()
@@ -255,7 +259,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     std::string between_edits;
     bool changed = false;
     for (const Write& write : writes) {
-      if (staging.editor.edit(*write.op, row, families, staging.now)) {
+      if (staging.editor.edit(*write.op, row, rows->families, staging.now)) {
         changed = true;
         row = staging.editor.after();
         if (row && writes.size() > 1) {
@@ -301,22 +305,26 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     if (last_id_ >= max_id) {
       return Error(Errc::store_failure, "no table id is left").with("folder", rocks_->path());
     }
-    const TableId id = ++last_id_;
+    const TableRecord table{++last_id_, spec, keeps_history(spec)};
     rocksdb::WriteBatch batch;
-    batch.Put(last_id_key(), make_key(id)).PermitUncheckedError();
-    batch.Put(table_key(spec.name), encode_table(id, spec)).PermitUncheckedError();
+    batch.Put(last_id_key(), make_key(table.id)).PermitUncheckedError();
+    batch.Put(table_key(spec.name), encode_table(table)).PermitUncheckedError();
     if (const auto committed = commit(batch); !committed) {
       return committed.error();
     }
-    watch_expiry(id, spec.families);
-    return std::make_shared<FileRows>(id);
+    watch_expiry(table.id, spec.families);
+    return std::make_shared<FileRows>(table);
   }
 
   Result<void> alter_rows(FileRows& rows, const TableSpec& spec) override {
+    const TableRecord table{rows.id, spec, rows.had_history || keeps_history(spec)};
     rocksdb::WriteBatch batch;
-    batch.Put(table_key(spec.name), encode_table(rows.id, spec)).PermitUncheckedError();
+    batch.Put(table_key(spec.name), encode_table(table)).PermitUncheckedError();
+    const RowLocks::Hold every_row(locks_, {});
     auto committed = commit(batch);
     if (committed) {
+      rows.families = spec.families;
+      rows.had_history = table.had_history;
       watch_expiry(rows.id, spec.families);
     }
     return committed;

@@ -6,9 +6,10 @@
 #include <hbdao/store/store.hpp>
 #include <hbdao/store/table_rules.hpp>
 
-#include <array>
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -40,39 +41,56 @@ inline std::string last_id_key() { return make_key(own_id, "i"); }
 inline std::string table_key(std::string_view name) { return make_key(own_id, "t").append(name); }
 
 inline constexpr std::string_view ttl_attribute = "ttl";
+inline constexpr std::string_view versions_attribute = "versions";
+/// Starts the name of an attribute that the store only keeps.
+inline constexpr std::string_view kept_prefix = "hbase:";
 
 struct TableRecord {
   TableId id = own_id;
   TableSpec spec{};
+  /// Rows may hold older versions, even if no family keeps any now.
+  bool had_history = false;
 };
 
-inline std::string encode_table(TableId id, const TableSpec& spec) {
-  constexpr std::uint64_t no_attributes = 0;
+inline bool keeps_history(const TableSpec& spec) {
+  return std::ranges::any_of(spec.families, [](const FamilySpec& f) { return f.versions != 1; });
+}
+
+inline std::string encode_table(const TableRecord& table) {
+  using embedded::append_string;
+  using embedded::append_varint;
+  const TableSpec& spec = table.spec;
   std::string bytes;
-  const auto add_number = [&bytes](std::uint64_t number) {
-    std::array<char, embedded::max_varint_bytes> digits{};
-    bytes.append(digits.data(), embedded::write_varint(digits.data(), number));
-  };
-  const auto add_string = [&](std::string_view text) {
-    add_number(text.size());
-    bytes += text;
-  };
-  append_big_endian(bytes, id);
-  add_number(no_attributes);
-  add_number(spec.families.size());
-  for (const FamilySpec& family : spec.families) {
-    add_string(family.name);
-    add_number(family.ttl.count() == 0 ? no_attributes : 1);
-    if (family.ttl.count() != 0) {
-      std::string seconds;
-      append_big_endian(seconds, static_cast<std::uint32_t>(family.ttl.count()));
-      add_string(ttl_attribute);
-      add_string(seconds);
+  using Numbers = std::map<std::string_view, std::int64_t>;
+  const auto add_attributes = [&bytes](const Numbers& numbers, const Attributes& kept) {
+    append_varint(bytes, numbers.size() + kept.size());
+    for (const auto& [name, number] : numbers) {
+      append_string(bytes, name);
+      append_varint(bytes, sizeof(std::uint32_t));
+      append_big_endian(bytes, static_cast<std::uint32_t>(number));
     }
+    for (const auto& [name, value] : kept) {
+      append_string(bytes, std::string(kept_prefix) + name);
+      append_string(bytes, value);
+    }
+  };
+  append_big_endian(bytes, table.id);
+  add_attributes({}, spec.attributes);
+  append_varint(bytes, spec.families.size());
+  for (const FamilySpec& family : spec.families) {
+    Numbers numbers;
+    if (family.ttl.count() != 0) {
+      numbers[ttl_attribute] = family.ttl.count();
+    }
+    if (family.versions != 1 || table.had_history) {
+      numbers[versions_attribute] = family.versions;
+    }
+    append_string(bytes, family.name);
+    add_attributes(numbers, family.attributes);
   }
-  add_number(spec.splits.size());
+  append_varint(bytes, spec.splits.size());
   for (const std::string& split : spec.splits) {
-    add_string(split);
+    append_string(bytes, split);
   }
   return bytes;
 }
@@ -85,24 +103,31 @@ inline Result<TableRecord> decode_table(std::string_view name, std::string_view 
     }
   };
   std::optional<std::string_view> unknown;
-  const auto read_attribute = [&](FamilySpec* family) {
+  bool had_history = false;
+  const auto read_attribute = [&](Attributes& kept, FamilySpec* family) {
     const std::string_view attribute = in.string();
     const std::string_view value = in.string();
-    if (family == nullptr || attribute != ttl_attribute) {
+    if (attribute.starts_with(kept_prefix)) {
+      kept.emplace(attribute.substr(kept_prefix.size()), value);
+    } else if (family == nullptr ||
+               (attribute != ttl_attribute && attribute != versions_attribute)) {
       unknown = attribute;
-    } else if (value.size() == sizeof(std::uint32_t)) {
+    } else if (value.size() != sizeof(std::uint32_t)) {
+      in.fail();
+    } else if (attribute == ttl_attribute) {
       family->ttl = std::chrono::seconds(read_big_endian<std::uint32_t>(value.data()));
     } else {
-      in.fail();
+      family->versions = read_big_endian<std::int32_t>(value.data());
+      had_history = true;
     }
   };
 
   const auto id = in.fixed<TableId>();
   TableSpec spec{std::string(name), {}};
-  repeat([&] { read_attribute(nullptr); });
+  repeat([&] { read_attribute(spec.attributes, nullptr); });
   repeat([&] {
     FamilySpec& family = spec.families.emplace_back(std::string(in.string()));
-    repeat([&] { read_attribute(&family); });
+    repeat([&] { read_attribute(family.attributes, &family); });
   });
   repeat([&] { spec.splits.emplace_back(in.string()); });
 
@@ -117,7 +142,7 @@ inline Result<TableRecord> decode_table(std::string_view name, std::string_view 
         .with("attribute", *unknown)
         .with_hint("use a newer release of hbdao");
   }
-  return TableRecord{id, std::move(*checked)};
+  return TableRecord{id, std::move(*checked), had_history};
 }
 
 }  // namespace hbdao::file

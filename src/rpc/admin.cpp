@@ -3,8 +3,7 @@
 #include <hbdao/store/table_rules.hpp>
 
 #include <algorithm>
-#include <charconv>
-#include <chrono>
+#include <iterator>
 #include <utility>
 
 #include "rpc/multi.hpp"
@@ -21,33 +20,48 @@ void set_table_name(pb::TableName& out, std::string_view table) {
   out.mutable_qualifier()->assign(qualifier);
 }
 
-void set_family(pb::ColumnFamilySchema& out, const FamilySpec& family) {
-  out.set_name(family.name);
-  const auto set = [&out](const char* key, const std::string& value) {
-    pb::BytesBytesPair& attribute = *out.add_attributes();
-    attribute.set_first(key);
-    attribute.set_second(value);
-  };
-  set("VERSIONS", "1");
-  set("BLOOMFILTER", "ROW");
-  if (family.ttl.count() != 0) {
-    set("TTL", std::to_string(family.ttl.count()));
+using Pairs = google::protobuf::RepeatedPtrField<pb::BytesBytesPair>;
+
+void set_values(Pairs& out, const Attributes& values) {
+  for (const auto& [name, value] : values) {
+    pb::BytesBytesPair& pair = *out.Add();
+    pair.set_first(name);
+    pair.set_second(value);
   }
 }
 
-Result<FamilySpec> read_family(const pb::ColumnFamilySchema& schema) {
-  const auto& attributes = schema.attributes();
-  const auto found = std::ranges::find(attributes, "TTL", &pb::BytesBytesPair::first);
-  if (found == attributes.end()) {
-    return FamilySpec(schema.name());
+Attributes read_values(const Pairs& pairs) {
+  Attributes values;
+  for (const pb::BytesBytesPair& pair : pairs) {
+    values[pair.first()] = pair.second();
   }
-  const char* const end = found->second().data() + found->second().size();
-  std::int32_t seconds = 0;
-  if (const auto [last, error] = std::from_chars(found->second().data(), end, seconds);
-      last != end || error != std::errc()) {
-    return malformed_reply("a family's TTL is not a number").error;
+  return values;
+}
+
+void set_family(pb::ColumnFamilySchema& out, const FamilyDescriptor& family) {
+  out.set_name(family.name);
+  set_values(*out.mutable_attributes(), family.values);
+  for (const auto& [name, value] : family.configuration) {
+    pb::NameStringPair& pair = *out.add_configuration();
+    pair.set_name(name);
+    pair.set_value(value);
   }
-  return FamilySpec(schema.name(), ttl_from_hbase(seconds));
+}
+
+FamilyDescriptor read_family(const pb::ColumnFamilySchema& schema) {
+  FamilyDescriptor family{schema.name(), read_values(schema.attributes())};
+  for (const pb::NameStringPair& pair : schema.configuration()) {
+    family.configuration[pair.name()] = pair.value();
+  }
+  return family;
+}
+
+void set_table(pb::TableSchema& out, const TableDescriptor& table) {
+  set_table_name(*out.mutable_table_name(), table.name);
+  set_values(*out.mutable_attributes(), table.values);
+  for (const FamilyDescriptor& family : table.families) {
+    set_family(*out.add_column_families(), family);
+  }
 }
 
 Task<Result<void>> read_master(Cluster& cluster, Call& call, std::string_view method,
@@ -111,11 +125,23 @@ Task<Result<void>> run_procedure(Cluster& cluster, Call& call, std::string_view 
       // That class is how the master refuses a schema; anything else may follow acceptance.
       maybe_started = maybe_started || reply.error().maybe_applied;
     }
+    if (lost_to_rival(reply.error().error)) {
+      co_return reply.error().error;
+    }
     HBDAO_CO_LET(paused, retry.after(reply.error()));
     if (!paused) {
       co_return maybe_started ? outcome_unknown(paused.error()) : paused.error();
     }
   }
+}
+
+Task<Result<void>> send_family(Cluster& cluster, Call& call, std::string_view method,
+                               std::string_view table, const FamilyDescriptor& family) {
+  pb::AddColumnRequest request;
+  set_table_name(*request.mutable_table_name(), table);
+  set_family(*request.mutable_column_families(), family);
+  HBDAO_CO_LET(done, run_procedure(cluster, call, method, request));
+  co_return done;
 }
 
 /// Waits while the table is being created or enabled, and gives any other state.
@@ -155,8 +181,8 @@ Task<Result<std::vector<std::string>>> split_points(Cluster& cluster, Call& call
   co_return keys;
 }
 
-Task<Result<std::vector<FamilySpec>>> listed_families(Cluster& cluster, Call& call,
-                                                      std::string_view table) {
+Task<Result<TableDescriptor>> read_descriptor(Cluster& cluster, Call& call,
+                                              std::string_view table) {
   pb::GetTableDescriptorsRequest request;
   set_table_name(*request.add_table_names(), table);
   HBDAO_CO_CHECK(require_enabled(cluster, call, table));
@@ -165,14 +191,9 @@ Task<Result<std::vector<FamilySpec>>> listed_families(Cluster& cluster, Call& ca
   if (response.table_schema().empty()) {
     co_return missing_table(table);
   }
-  std::vector<FamilySpec> found;
-  for (const pb::ColumnFamilySchema& schema : response.table_schema(0).column_families()) {
-    auto family = read_family(schema);
-    if (!family) {
-      co_return family.error();
-    }
-    found.push_back(std::move(*family));
-  }
+  const pb::TableSchema& schema = response.table_schema(0);
+  TableDescriptor found{std::string(table), {}, read_values(schema.attributes())};
+  std::ranges::transform(schema.column_families(), std::back_inserter(found.families), read_family);
   co_return found;
 }
 
@@ -183,10 +204,7 @@ Task<Result<void>> create_table(Cluster& cluster, Call& call, const TableSpec& s
   }
   pb::CreateTableRequest request;
   pb::TableSchema& schema = *request.mutable_table_schema();
-  set_table_name(*schema.mutable_table_name(), checked->name);
-  for (const FamilySpec& family : checked->families) {
-    set_family(*schema.add_column_families(), family);
-  }
+  set_table(schema, new_table(*checked));
   for (const std::string& key : checked->splits) {
     request.add_split_keys(key);
   }
@@ -215,12 +233,21 @@ Task<Result<void>> create_table(Cluster& cluster, Call& call, const TableSpec& s
 }
 
 Task<Result<void>> request_family(Cluster& cluster, Call& call, std::string_view table,
-                                  const FamilySpec& family) {
-  pb::AddColumnRequest request;
-  set_table_name(*request.mutable_table_name(), table);
-  set_family(*request.mutable_column_families(), family);
-  HBDAO_CO_LET(added, run_procedure(cluster, call, "AddColumn", request));
-  co_return added;
+                                  const FamilyDescriptor& family) {
+  return send_family(cluster, call, "AddColumn", table, family);
+}
+
+Task<Result<void>> replace_family(Cluster& cluster, Call& call, std::string_view table,
+                                  const FamilyDescriptor& family) {
+  return send_family(cluster, call, "ModifyColumn", table, family);
+}
+
+Task<Result<void>> replace_table(Cluster& cluster, Call& call, const TableDescriptor& table) {
+  pb::ModifyTableRequest request;
+  set_table_name(*request.mutable_table_name(), table.name);
+  set_table(*request.mutable_table_schema(), table);
+  HBDAO_CO_LET(done, run_procedure(cluster, call, "ModifyTable", request));
+  co_return done;
 }
 
 Task<Result<void>> drop_table(Cluster& cluster, Call& call, std::string_view table) {

@@ -60,6 +60,39 @@ bool share_group(const Ticket& previous, const Ticket& next) {
          (next.lane == Lane::reads || previous.op->row < next.op->row);
 }
 
+void set_get(pb::Get& out, std::string_view row, const Get& get) {
+  out.mutable_row()->assign(row);
+  if (get.versions != 1) {
+    out.set_max_versions(static_cast<std::uint32_t>(get.versions));
+  }
+  if (get.columns.empty()) {
+    for (const std::string& family : get.families) {
+      out.add_column()->set_family(family);
+    }
+  }
+  pb::Column* group = nullptr;
+  for (const ColumnName& column : get.columns) {
+    if (group == nullptr || group->family() != column.family) {
+      group = out.add_column();
+      group->set_family(column.family);
+    }
+    group->add_qualifier(column.qualifier);
+  }
+}
+
+void set_condition(pb::Condition& out, std::string_view row, const Guard& guard) {
+  out.mutable_row()->assign(row);
+  if (!guard.also.empty()) {
+    *out.mutable_filter() = wire::encode_guard(guard);
+    return;
+  }
+  out.mutable_family()->assign(guard.family);
+  out.mutable_qualifier()->assign(guard.qualifier);
+  // The server tests `value OP cell`, the reverse of a filter.
+  out.set_compare_type(guard.test == Guard::Test::equal ? pb::EQUAL : pb::LESS_OR_EQUAL);
+  wire::encode_comparator(Filter::Comparator::bytes, guard.value, *out.mutable_comparator());
+}
+
 void add_actions(pb::RegionAction& group, const Ticket& ticket, std::size_t index) {
   const RowOp& op = *ticket.op;
   const auto add_action = [&]() -> pb::Action& {
@@ -81,11 +114,7 @@ void add_actions(pb::RegionAction& group, const Ticket& ticket, std::size_t inde
   };
 
   if (const auto* read = std::get_if<Get>(&op.request)) {
-    pb::Get& get = *add_action().mutable_get();
-    get.mutable_row()->assign(op.row);
-    for (const std::string& family : read->families) {
-      get.add_column()->set_family(family);
-    }
+    set_get(*add_action().mutable_get(), op.row, *read);
   } else if (const auto* mutation = std::get_if<Mutation>(&op.request)) {
     add_mutation(pb::MutationProto::PUT, mutation->size() - mutation->deletes());
     add_mutation(pb::MutationProto::DELETE, mutation->deletes());
@@ -93,14 +122,7 @@ void add_actions(pb::RegionAction& group, const Ticket& ticket, std::size_t inde
     add_mutation(pb::MutationProto::INCREMENT, 1);
   }
   if (const Guard* guard = guard_of(op)) {
-    pb::Condition& condition = *group.mutable_condition();
-    condition.mutable_row()->assign(op.row);
-    condition.mutable_family()->assign(guard->family);
-    condition.mutable_qualifier()->assign(guard->qualifier);
-    // The server tests `value OP cell`, the reverse of a filter.
-    condition.set_compare_type(guard->test == Guard::Test::equal ? pb::EQUAL : pb::LESS_OR_EQUAL);
-    wire::encode_comparator(Filter::Comparator::bytes, guard->value,
-                            *condition.mutable_comparator());
+    set_condition(*group.mutable_condition(), op.row, *guard);
   }
 }
 

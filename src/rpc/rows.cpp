@@ -236,9 +236,7 @@ Task<> execute_rows(Cluster& cluster, Call& call, std::span<RowOp* const> ops) {
   boost::container::small_vector<Ticket, 1> tickets;
   tickets.reserve(ops.size());
   for (RowOp* op : ops) {
-    op->error.reset();
-    op->found = {};
-    op->applied = false;
+    op->clear_outcome();
     if (auto ticket = make_ticket(*op)) {
       tickets.push_back(std::move(*ticket));
     } else {

@@ -11,6 +11,13 @@ void set_selection(pb::Scan& out, const Scan& scan) {
   for (const std::string& family : scan.families) {
     out.add_column()->set_family(family);
   }
+  if (scan.versions != 1) {
+    out.set_max_versions(static_cast<std::uint32_t>(scan.versions));
+  }
+  if (!scan.time.is_all()) {
+    out.mutable_time_range()->set_from(static_cast<std::uint64_t>(scan.time.begin));
+    out.mutable_time_range()->set_to(static_cast<std::uint64_t>(scan.time.end));
+  }
   if (auto filter = wire::encode_scan_filter(scan)) {
     *out.mutable_filter() = std::move(*filter);
   }

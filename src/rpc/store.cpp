@@ -48,14 +48,22 @@ class RpcStore final : public RemoteStore {
   }
 
  private:
-  Task<Result<std::vector<FamilySpec>>> listed_families(Call& call,
-                                                        std::string_view table) override {
-    return admin::listed_families(*cluster_, call, table);
+  Task<Result<TableDescriptor>> read_descriptor(Call& call, std::string_view table) override {
+    return admin::read_descriptor(*cluster_, call, table);
   }
 
   Task<Result<void>> request_family(Call& call, std::string_view table,
-                                    const FamilySpec& family) override {
+                                    const FamilyDescriptor& family) override {
     return admin::request_family(*cluster_, call, table, family);
+  }
+
+  Task<Result<void>> replace_family(Call& call, std::string_view table,
+                                    const FamilyDescriptor& family) override {
+    return admin::replace_family(*cluster_, call, table, family);
+  }
+
+  Task<Result<void>> replace_table(Call& call, const TableDescriptor& table) override {
+    return admin::replace_table(*cluster_, call, table);
   }
 
   std::unique_ptr<Cluster> cluster_;

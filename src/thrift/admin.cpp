@@ -3,11 +3,11 @@
 #include <hbdao/store/table_rules.hpp>
 
 #include <algorithm>
-#include <chrono>
 #include <functional>
 #include <utility>
 
 #include "thrift/THBaseService.h"
+#include "thrift/descriptors.hpp"
 #include "wire/remote_store.hpp"
 
 // A gateway's errors seldom name their class, so after a refusal these look at the table instead.
@@ -17,25 +17,6 @@ namespace {
 template <class T>
 using Request = std::function<void(Service&, T&)>;
 struct Nothing {};
-
-idl::TTableName name_of(std::string_view table) {
-  const auto [space, qualifier] = split_table_name(table);
-  idl::TTableName name;
-  name.__set_ns(std::string(space));
-  name.qualifier = qualifier;
-  return name;
-}
-
-idl::TColumnFamilyDescriptor descriptor_of(const FamilySpec& family) {
-  idl::TColumnFamilyDescriptor descriptor;
-  descriptor.name = family.name;
-  descriptor.__set_maxVersions(1);
-  descriptor.__set_bloomnFilterType(idl::TBloomFilterType::ROW);
-  if (family.ttl.count() != 0) {
-    descriptor.__set_timeToLive(static_cast<std::int32_t>(family.ttl.count()));
-  }
-  return descriptor;
-}
 
 Task<Result<bool>> holds(Pool& pool, Call& call, std::string_view table,
                          bool (Service::*question)(const idl::TTableName&)) {
@@ -54,12 +35,32 @@ Task<Result<void>> change(Pool& pool, Call& call, std::string_view table,
       co_return {};
     }
     const Failure& failure = done.error();
+    // The exceptions that caused a refusal cast no doubt on it.
+    if (failure.error.code() == Errc::invalid_argument || lost_to_rival(failure.error)) {
+      co_return failure.error;
+    }
     if (failure.maybe_applied) {
       const bool answered = failure.error.code() == Errc::store_failure;
       co_return answered ? failure.error : outcome_unknown(failure.error);
     }
     HBDAO_CO_CHECK(retry.after(failure));
   }
+}
+
+Task<Result<void>> send_family(Pool& pool, Call& call, std::string_view table,
+                               const FamilyDescriptor& family,
+                               void (Service::*method)(const idl::TTableName&,
+                                                       const idl::TColumnFamilyDescriptor&)) {
+  const auto message = message_for(family, pool.settings().mode);
+  if (!message) {
+    co_return message.error();
+  }
+  const Request<Nothing> request = [name = name_of(table), message, method](Service& service,
+                                                                            auto&) {
+    (service.*method)(name, *message);
+  };
+  HBDAO_CO_LET(done, change(pool, call, table, request));
+  co_return done;
 }
 
 enum class State { missing, enabled, disabled };
@@ -145,20 +146,14 @@ Task<Result<std::vector<std::string>>> split_points(Pool& pool, Call& call,
   co_return keys;
 }
 
-Task<Result<std::vector<FamilySpec>>> listed_families(Pool& pool, Call& call,
-                                                      std::string_view table) {
+Task<Result<TableDescriptor>> read_descriptor(Pool& pool, Call& call, std::string_view table) {
   HBDAO_CO_CHECK(require_enabled(pool, call, table));
   const Request<idl::TTableDescriptor> request = [name = name_of(table)](Service& service,
                                                                          auto& found) {
     service.getTableDescriptor(found, name);
   };
   HBDAO_CO_TRY(descriptor, pool.read(call, table, request));
-  std::vector<FamilySpec> families;
-  families.reserve(descriptor.columns.size());
-  for (const idl::TColumnFamilyDescriptor& family : descriptor.columns) {
-    families.emplace_back(family.name, ttl_from_hbase(family.timeToLive));
-  }
-  co_return families;
+  co_return descriptor_of(table, descriptor);
 }
 
 Task<Result<void>> create_table(Pool& pool, Call& call, const TableSpec& spec) {
@@ -166,12 +161,9 @@ Task<Result<void>> create_table(Pool& pool, Call& call, const TableSpec& spec) {
   if (!checked) {
     co_return checked.error();
   }
-  idl::TTableDescriptor descriptor;
-  descriptor.tableName = name_of(checked->name);
-  descriptor.__isset.columns = true;
-  std::ranges::transform(checked->families, std::back_inserter(descriptor.columns), descriptor_of);
+  const auto descriptor = message_for(new_table(*checked), pool.settings().mode);
   const Request<Nothing> request = [descriptor, splits = checked->splits](Service& service, auto&) {
-    service.createTable(descriptor, splits);
+    service.createTable(*descriptor, splits);
   };
   for (Poll poll(call, "another client to create or drop the table");;) {
     HBDAO_CO_LET(usable, require_enabled(pool, call, spec.name));
@@ -182,7 +174,10 @@ Task<Result<void>> create_table(Pool& pool, Call& call, const TableSpec& spec) {
       co_return Error(Errc::unsupported, "a framed gateway would corrupt the table's split keys")
           .with_hint("create the table once through hbase://, or a gateway that is not framed");
     }
-    if (descriptor.tableName.ns != "default") {
+    if (!descriptor) {
+      co_return descriptor.error();
+    }
+    if (descriptor->tableName.ns != "default") {
       HBDAO_CO_CHECK(ensure_namespace(pool, call, spec.name));
     }
     HBDAO_CO_LET(created, change(pool, call, spec.name, request));
@@ -196,18 +191,32 @@ Task<Result<void>> create_table(Pool& pool, Call& call, const TableSpec& spec) {
 }
 
 Task<Result<void>> request_family(Pool& pool, Call& call, std::string_view table,
-                                  const FamilySpec& family) {
-  const Request<Nothing> request = [name = name_of(table), column = descriptor_of(family)](
-                                       Service& service, auto&) {
-    service.addColumnFamily(name, column);
-  };
-  HBDAO_CO_LET(added, change(pool, call, table, request));
+                                  const FamilyDescriptor& family) {
+  HBDAO_CO_LET(added, send_family(pool, call, table, family, &Service::addColumnFamily));
   if (added) {
     co_return added;
   }
-  HBDAO_CO_LET(present, listed_families(pool, call, table));
-  const bool is_there = present && std::ranges::count(*present, family.name, &FamilySpec::name) > 0;
+  HBDAO_CO_LET(present, read_descriptor(pool, call, table));
+  const bool is_there =
+      present && std::ranges::count(present->families, family.name, &FamilyDescriptor::name) > 0;
   co_return is_there ? Result<void>() : added;
+}
+
+Task<Result<void>> replace_family(Pool& pool, Call& call, std::string_view table,
+                                  const FamilyDescriptor& family) {
+  return send_family(pool, call, table, family, &Service::modifyColumnFamily);
+}
+
+Task<Result<void>> replace_table(Pool& pool, Call& call, const TableDescriptor& table) {
+  const auto message = message_for(table, pool.settings().mode);
+  if (!message) {
+    co_return message.error();
+  }
+  const Request<Nothing> request = [message](Service& service, auto&) {
+    service.modifyTable(*message);
+  };
+  HBDAO_CO_LET(done, change(pool, call, table.name, request));
+  co_return done;
 }
 
 Task<Result<void>> drop_table(Pool& pool, Call& call, std::string_view table) {

@@ -24,6 +24,7 @@ struct TResult {
 struct TGet {
   1: required binary row
   2: optional list<TColumn> columns
+  5: optional i32 maxVersions
 }
 
 struct TPut {
@@ -71,12 +72,18 @@ enum TReadType {
   PREAD = 3
 }
 
+struct TTimeRange {
+  1: required i64 minStamp
+  2: required i64 maxStamp
+}
+
 struct TScan {
   1: optional binary startRow
   2: optional binary stopRow
   3: optional list<TColumn> columns
   4: optional i32 caching
   5: optional i32 maxVersions = 1
+  6: optional TTimeRange timeRange
   9: optional map<binary, binary> attributes
   11: optional bool reversed
   14: optional TReadType readType
@@ -100,19 +107,50 @@ struct TTableName {
 }
 
 enum TBloomFilterType {
+  NONE = 0
   ROW = 1
+  ROWCOL = 2
+  ROWPREFIX_FIXED_LENGTH = 3
+}
+
+enum TCompressionAlgorithm {
+  LZO = 0
+  GZ = 1
+  NONE = 2
+  SNAPPY = 3
+  LZ4 = 4
+  BZIP2 = 5
+  ZSTD = 6
+}
+
+enum TDataBlockEncoding {
+  NONE = 0
+  PREFIX = 2
+  DIFF = 3
+  FAST_DIFF = 4
+  ROW_INDEX_V1 = 7
 }
 
 struct TColumnFamilyDescriptor {
   1: required binary name
+  2: optional map<binary, binary> attributes
+  3: optional map<string, string> configuration
+  4: optional i32 blockSize
   5: optional TBloomFilterType bloomnFilterType
+  6: optional TCompressionAlgorithm compressionType
+  8: optional TDataBlockEncoding dataBlockEncoding
   10: optional i32 maxVersions
+  11: optional i32 minVersions
+  12: optional i32 scope
   13: optional i32 timeToLive
+  14: optional bool blockCacheEnabled
+  20: optional bool inMemory
 }
 
 struct TTableDescriptor {
   1: required TTableName tableName
   2: optional list<TColumnFamilyDescriptor> columns
+  3: optional map<binary, binary> attributes
 }
 
 struct TNamespaceDescriptor {
@@ -161,6 +199,9 @@ service THBaseService {
       throws (1: TIOError io)
   void addColumnFamily(1: required TTableName tableName, 2: required TColumnFamilyDescriptor column)
       throws (1: TIOError io)
+  void modifyColumnFamily(1: required TTableName tableName,
+                          2: required TColumnFamilyDescriptor column) throws (1: TIOError io)
+  void modifyTable(1: required TTableDescriptor desc) throws (1: TIOError io)
   void disableTable(1: required TTableName tableName) throws (1: TIOError io)
   void deleteTable(1: required TTableName tableName) throws (1: TIOError io)
 }

@@ -24,6 +24,7 @@ hbdao_sources += [gateway_code[2], gateway_code[3]]
 hbdao_sources += files(
   'admin.cpp',
   'connection.cpp',
+  'descriptors.cpp',
   'exchange.cpp',
   'failure.cpp',
   'gateways.cpp',

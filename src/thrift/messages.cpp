@@ -13,8 +13,17 @@ std::vector<idl::TColumn> columns_for(std::span<const std::string> families) {
 idl::TGet get_for(std::string_view row, const Get& get) {
   idl::TGet message;
   message.row = row;
-  message.columns = columns_for(get.families);
-  message.__isset.columns = !get.families.empty();
+  if (get.columns.empty()) {
+    message.columns = columns_for(get.families);
+  }
+  for (const ColumnName& name : get.columns) {
+    idl::TColumn& column = message.columns.emplace_back();
+    column.family = name.family;
+    column.__set_qualifier(name.qualifier);
+  }
+  message.__isset.columns = !message.columns.empty();
+  message.maxVersions = get.versions;
+  message.__isset.maxVersions = get.versions != 1;
   return message;
 }
 
@@ -81,6 +90,9 @@ std::size_t encoded_size(const RowOp& op) {
   if (const auto* get = std::get_if<Get>(&op.request)) {
     for (const std::string& family : get->families) {
       bytes += family.size() + overhead;
+    }
+    for (const ColumnName& column : get->columns) {
+      bytes += column.family.size() + column.qualifier.size() + overhead;
     }
   } else if (const auto* mutation = std::get_if<Mutation>(&op.request)) {
     bytes += mutation->value_bytes();

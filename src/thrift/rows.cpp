@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -42,17 +43,16 @@ void give_up(Ops ops, const Error& error) {
   }
 }
 
-bool passes(const Guard& guard, const Row& row) {
-  const Cell* cell = row.find(guard.family, guard.qualifier);
-  const std::string_view stored = cell != nullptr ? cell->value : "";
-  return guard.test == Guard::Test::equal ? stored == guard.value : stored >= guard.value;
-}
-
+/// Whether the row, read with all versions, has each of the mutation's puts.
 bool shows(const Row& row, const Mutation& mutation) {
+  const auto place = [](const auto& cell) {
+    return std::tuple(cell.family, cell.qualifier, ~cell.timestamp);  // Newest first.
+  };
   for (std::size_t i = 0; i < mutation.size(); ++i) {
     const Change change = mutation[i];
-    const Cell* cell = row.find(change.family, change.qualifier);
-    if (cell == nullptr || change.value != cell->value ||
+    const auto cell = std::ranges::lower_bound(row.cells, place(change), {}, place);
+    if (cell == row.cells.end() || cell->family != change.family ||
+        cell->qualifier != change.qualifier || change.value != cell->value ||
         (change.timestamp != store_time && change.timestamp != cell->timestamp)) {
       return false;
     }
@@ -68,9 +68,7 @@ class Errand {
   Task<> run(Ops ops) {
     std::map<std::string, std::vector<RowOp*>> lanes;
     for (RowOp* op : ops) {
-      op->error.reset();
-      op->found = {};
-      op->applied = op->maybe_repeated = false;
+      op->clear_outcome();
       // The gateway gives no reason when it refuses a name.
       const auto named = check_table_name(op->table);
       if (const auto checked = named ? check_remote_limits(*op) : named; checked) {
@@ -157,6 +155,7 @@ class Errand {
     for (RowOp& get : gets) {
       get.table = puts[pointers.size()]->table;
       get.row = puts[pointers.size()]->row;
+      std::get<Get>(get.request).versions = all_versions;
       pointers.push_back(&get);
     }
     const std::string lane = lane_of(gets.front());
@@ -263,12 +262,13 @@ class Errand {
   /// A gateway has no conditional increment, so the guard is read first.
   Task<Outcome<void>> attempt_increment(RowOp& op) {
     if (const Guard* guard = guard_of(op)) {
-      const std::string family(guard->family);
-      RowOp read{op.table, op.row, Get{std::span(&family, 1)}};
+      const ColumnName column{std::string(guard->family), std::string(guard->qualifier)};
+      RowOp read{op.table, op.row, Get{.columns = std::span(&column, 1)}};
       RowOp* const pointer = &read;
       const std::string lane = lane_of(read);
       HBDAO_CO_AWAIT(send(Ops(&pointer, 1), lane));
-      if (read.error || !passes(*guard, read.found)) {
+      const auto& cells = read.found.cells;
+      if (read.error || !guard->accepts(cells.empty() ? "" : cells.front().value)) {
         op.error = read.error;
         co_return {};
       }

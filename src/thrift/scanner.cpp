@@ -57,6 +57,10 @@ idl::TScan scan_for(const Scan& scan) {
   if (!scan.families.empty()) {
     message.__set_columns(columns_for(scan.families));
   }
+  message.__set_maxVersions(scan.versions);
+  message.timeRange.minStamp = scan.time.begin;
+  message.timeRange.maxStamp = scan.time.end;
+  message.__isset.timeRange = !scan.time.is_all();
   if (const auto filter = encode_scan_filter(scan)) {
     // A gateway cannot turn off the loading of families on demand, which reversed scans refuse.
     message.__set_filterBytes(needing_every_family(*filter).SerializeAsString());
@@ -112,7 +116,8 @@ Task<Result<ScanBatch>> Scanner::scan(Call& call, const Scan& scan) {
       co_return checked.error();
     }
   }
-  const std::string kind = std::string(scan.table) + (scan.columns ? " in part" : "");
+  const std::string kind = std::string(scan.table) + (scan.columns ? " in part" : "") +
+                           (scan.versions > 1 ? " with history" : "");
   std::unique_lock lock(mutex_);
   std::size_t& usual_rows = rows_per_batch_.try_emplace(kind, first_batch_rows).first->second;
   std::size_t rows = std::min(scan.max_rows, usual_rows);

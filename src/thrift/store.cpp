@@ -17,7 +17,10 @@ class ThriftStore final : public RemoteStore {
   Result<void> check(Instant deadline) { return pool_.gateways().check(deadline); }
 
   [[nodiscard]] StoreTraits traits() const override {
-    return {.remote = true, .coarse_timestamps = true, .loose_increment_guards = true};
+    return {.remote = true,
+            .coarse_timestamps = true,
+            .loose_increment_guards = true,
+            .single_column_guards = true};
   }
 
   Task<> execute(Call& call, std::span<RowOp* const> ops) override {
@@ -46,14 +49,22 @@ class ThriftStore final : public RemoteStore {
   }
 
  private:
-  Task<Result<std::vector<FamilySpec>>> listed_families(Call& call,
-                                                        std::string_view table) override {
-    return admin::listed_families(pool_, call, table);
+  Task<Result<TableDescriptor>> read_descriptor(Call& call, std::string_view table) override {
+    return admin::read_descriptor(pool_, call, table);
   }
 
   Task<Result<void>> request_family(Call& call, std::string_view table,
-                                    const FamilySpec& family) override {
+                                    const FamilyDescriptor& family) override {
     return admin::request_family(pool_, call, table, family);
+  }
+
+  Task<Result<void>> replace_family(Call& call, std::string_view table,
+                                    const FamilyDescriptor& family) override {
+    return admin::replace_family(pool_, call, table, family);
+  }
+
+  Task<Result<void>> replace_table(Call& call, const TableDescriptor& table) override {
+    return admin::replace_table(pool_, call, table);
   }
 
   Pool pool_;

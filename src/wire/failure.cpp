@@ -77,6 +77,8 @@ constexpr auto rules = std::to_array<Rule>({
     {"TimeoutIOException", interrupted},
     {"FailedSanityCheckException", refused},
     {"ConstraintException", refused},
+    {"DoNotRetryIOException", hopeless(Errc::invalid_argument, "master refused the settings"),
+     "hbase.table.sanity.checks"},
     {"DoNotRetryIOException", refused, " exceeds limit of "},
     {"DoNotRetryIOException", not_a_counter, "Field is not a long"},
     {"DoNotRetryIOException", hopeless(Errc::denied, "table is read-only"), "region is read only"},
@@ -121,6 +123,10 @@ Failure classify_exception(std::string_view java_class, std::string_view text, S
   const Proof here = scope == Scope::request ? Proof::on_request : Proof::on_action;
   return {Error(kind.code, kind.summary).with("exception", name).with_cause(gist(text)),
           kind.remedy, kind.proof != Proof::always && kind.proof != here};
+}
+
+bool lost_to_rival(const Error& error) {
+  return error.context("exception") == "ConcurrentTableModificationException";
 }
 
 Failure malformed_reply(std::string_view what) {

@@ -40,6 +40,10 @@ enum class Scope {
 /// The error's context has the class's simple name under `exception`.
 Failure classify_exception(std::string_view java_class, std::string_view text, Scope scope);
 
+/// Whether the master refused a change to a table because another one came first. The request may
+/// then be out of date.
+bool lost_to_rival(const Error& error);
+
 Failure malformed_reply(std::string_view what);
 Failure lost_connection(std::string_view cause);
 /// For a read whose reply Kerberos could not unwrap.

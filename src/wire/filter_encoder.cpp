@@ -1,5 +1,6 @@
 #include "wire/filter_encoder.hpp"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -119,6 +120,26 @@ pb::Filter encode_filter(const Filter& filter) {
     *list.add_filters() = encode_filter(child);
   }
   return named("FilterList", list);
+}
+
+pb::Filter encode_guard(const Guard& guard) {
+  const auto name_of = [](const Guard& test) {
+    return ColumnName{std::string(test.family), std::string(test.qualifier)};
+  };
+  pb::FilterList all;
+  all.set_operator_(pb::FilterList::MUST_PASS_ALL);
+  const auto add_test = [&](const Guard& test) {
+    *all.add_filters() = column_test(
+        {.column = name_of(test), .operand = test.value, .passes_if_missing = test.value.empty()});
+  };
+  add_test(guard);
+  std::ranges::for_each(guard.also, add_test);
+  // The server stamps puts no earlier than the first cell that passes. Let that be the guard's own.
+  if (!guard.value.empty()) {
+    const ColumnName own = name_of(guard);
+    *all.add_filters() = encode_qualifier_filter({&own, 1});
+  }
+  return named("FilterList", all);
 }
 
 pb::Filter needing_every_family(const pb::Filter& filter) {

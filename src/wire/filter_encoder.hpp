@@ -18,6 +18,9 @@ pb::Filter encode_qualifier_filter(std::span<const ColumnName> columns);
 /// A server-side filter that keeps the rows that pass `filter`, whole.
 pb::Filter encode_filter(const Filter& filter);
 
+/// A condition's filter, which gives a cell only if the row passes all of `guard`'s equal tests.
+pb::Filter encode_guard(const Guard& guard);
+
 /// Passes what `filter` does, and keeps the server from loading any family late.
 pb::Filter needing_every_family(const pb::Filter& filter);
 

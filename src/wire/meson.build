@@ -33,6 +33,7 @@ endforeach
 wire_dep = declare_dependency(sources: wire_headers, dependencies: [protobuf_dep, security_deps])
 wire_sources += files(
   'address.cpp',
+  'descriptor.cpp',
   'failure.cpp',
   'filter_encoder.cpp',
   'kerberos.cpp',

@@ -2,11 +2,11 @@
 
 #include <hbdao/store/store.hpp>
 
-#include <chrono>
-#include <cstdint>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "wire/descriptor.hpp"
 
 namespace hbdao::wire {
 
@@ -14,8 +14,6 @@ Error disabled_table(std::string_view table);
 
 /// The namespace, and the name within it.
 std::pair<std::string_view, std::string_view> split_table_name(std::string_view table);
-
-std::chrono::seconds ttl_from_hbase(std::int32_t seconds);
 
 /// Refuses what would make a server throw away a whole batch.
 Result<void> check_remote_limits(const RowOp& op);
@@ -29,19 +27,30 @@ void give_up(RowOp& op, const Error& error);
 /// What a store on HBase does the same way through any transport.
 class RemoteStore : public Store {
  public:
-  Task<Result<std::vector<FamilySpec>>> families(Call& call, std::string_view table) final;
+  Task<Result<TableSpec>> describe(Call& call, std::string_view table) final;
   Task<Result<void>> add_family(Call& call, std::string_view table, const FamilySpec& family) final;
+  Task<Result<void>> alter_family(Call& call, std::string_view table,
+                                  const FamilySpec& family) final;
+  Task<Result<void>> alter_table(Call& call, std::string_view table,
+                                 const Attributes& attributes) final;
 
  private:
-  /// As the master lists them, once the table is enabled. In any order.
-  virtual Task<Result<std::vector<FamilySpec>>> listed_families(Call& call,
-                                                                std::string_view table) = 0;
+  /// As the master has it, once the table is enabled.
+  virtual Task<Result<TableDescriptor>> read_descriptor(Call& call, std::string_view table) = 0;
+
+  // These three return once the regions have reopened, and do not retry if `lost_to_rival`.
   /// `Errc::already_exists` if the table has it.
   virtual Task<Result<void>> request_family(Call& call, std::string_view table,
-                                            const FamilySpec& family) = 0;
+                                            const FamilyDescriptor& family) = 0;
+  virtual Task<Result<void>> replace_family(Call& call, std::string_view table,
+                                            const FamilyDescriptor& family) = 0;
+  virtual Task<Result<void>> replace_table(Call& call, const TableDescriptor& table) = 0;
 
-  Task<Result<std::vector<FamilySpec>>> served_families(Call& call, std::string_view table);
+  Task<Result<TableSpec>> served_spec(Call& call, std::string_view table);
   Task<Result<void>> ensure_family(Call& call, std::string_view table, const FamilySpec& family);
+  /// Sets values of a family, or of the table if none is named, unless `allowed` is an error.
+  Task<Result<void>> set_values(Call& call, std::string_view table, std::string_view family,
+                                Attributes values, Result<void> allowed);
   Task<Result<bool>> regions_have(Call& call, std::string_view table,
                                   const std::vector<FamilySpec>& families);
 };

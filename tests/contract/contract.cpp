@@ -152,6 +152,7 @@ TEST_P(StoreContract, TraitsTellTheTruth) {
   EXPECT_EQ(traits().remote, name == "hbase" || gateway);
   EXPECT_EQ(traits().coarse_timestamps, traits().remote || name == "memory_like_hbase");
   EXPECT_EQ(traits().loose_increment_guards, gateway);
+  EXPECT_EQ(traits().single_column_guards, gateway);
 }
 
 INSTANTIATE_TEST_SUITE_P(, StoreContract,

@@ -47,6 +47,55 @@ TEST_P(StoreContract, GuardIsRefusedWithoutABoundOrAKnownFamilyOrPastTheSizeLimi
   EXPECT_THAT(client.values(key), IsEmpty());
 }
 
+Guard with(Guard guard, std::vector<Guard> also) {
+  guard.also = std::move(also);
+  return guard;
+}
+
+TEST_P(StoreContract, FurtherTestsMustAllPassUnlessTheTraitsSayOtherwise) {
+  const auto client = scratch_table();
+  const auto key = own_key();
+  const bool untested = traits().single_column_guards;
+  int attempt = 0;
+  const auto passes = [&](const Guard& guard) {
+    const std::string mark = std::to_string(++attempt);
+    const bool applied =
+        client.run(key, guarded(guard, {{"ab", "mark", mark}, removal("ab", "gone", 1)})).applied;
+    EXPECT_EQ(client.values(key)["ab:mark"] == mark, applied);
+    return applied;
+  };
+  const Guard absent{"a", "missing", ""};
+  EXPECT_EQ(passes(with(absent, {{"b", "missing", ""}})), untested);
+
+  client.write(key, {{"a", "w", "old", 1}});
+  client.write(key, {{"a", "w", "0"}, {"a", "x", "1"}, {"b", "x", "2"}, {"b", "empty", ""}});
+  const Guard own{"a", "x", "1"};
+  const Guard other{"b", "x", "2"};
+  EXPECT_TRUE(passes(with(own, {other, {"a", "w", "0"}, {"b", "empty", ""}, absent})));
+  EXPECT_TRUE(passes(with(absent, {other})));
+  EXPECT_FALSE(passes(with({"a", "x", "2"}, {other})));
+  EXPECT_FALSE(passes(with({"a", "x", ""}, {other})));
+  for (const Guard& wrong : {Guard{"b", "x", "1"}, Guard{"b", "x", ""}, Guard{"a", "w", "old"},
+                             Guard{"b", "missing", "2"}, Guard{"b", "empty", "2"}}) {
+    EXPECT_EQ(passes(with(own, {other, wrong})), untested) << wrong.qualifier << wrong.value;
+  }
+  for (const Guard& bad :
+       {with(at_least("x", "1"), {other}), with(own, {at_least("x", "1")}),
+        with(own, {with(own, {other})}), with(own, std::vector(max_further_tests + 1, other))}) {
+    EXPECT_THAT(client.attempt(key, guarded(bad, {{"a", "x", "3"}})),
+                FailsWith(Errc::invalid_argument, "guard"));
+  }
+}
+
+TEST_P(StoreContract, PutUnderFurtherTestsIsNotHiddenByTheGuardsOwnCell) {
+  const auto client = scratch_table();
+  const auto key = own_key();
+  client.write(key, {{"a", "first", "1"}});
+  client.write(key, {{"b", "x", "1", client.timestamp(key, "a", "first") + hour}});
+  client.run(key, guarded(with({"b", "x", "1"}, {{"a", "first", "1"}}), {{"b", "x", "2"}}));
+  EXPECT_EQ(client.values(key)["b:x"], "2");
+}
+
 TEST_P(StoreContract, GuardedIncrementStoresNothingUnlessItsGuardPasses) {
   const auto client = scratch_table();
   const auto key = own_key();

@@ -1,5 +1,6 @@
 contract_test = executable(
   'contract_test',
+  'alter_test.cpp',
   'contract.cpp',
   'filter_test.cpp',
   'guard_test.cpp',
@@ -7,6 +8,7 @@ contract_test = executable(
   'scan_test.cpp',
   'table_test.cpp',
   'time_test.cpp',
+  'version_test.cpp',
   dependencies: test_dep,
   override_options: 'optimization=0',
 )

@@ -20,7 +20,8 @@
 namespace hbdao {
 
 inline void PrintTo(const FamilySpec& family, std::ostream* out) {
-  *out << family.name << " with a TTL of " << family.ttl.count() << " s";
+  *out << family.name << " with a TTL of " << family.ttl.count() << " s and " << family.versions
+       << " versions";
 }
 
 }  // namespace hbdao
@@ -51,6 +52,12 @@ inline std::string counter(std::int64_t value) {
   std::string bytes;
   append_big_endian(bytes, value);
   return bytes;
+}
+
+inline FamilySpec keeping(FamilySpec family, std::int32_t versions, Attributes attributes = {}) {
+  family.versions = versions;
+  family.attributes = std::move(attributes);
+  return family;
 }
 
 inline Mutation changing(std::initializer_list<Change> changes) {
@@ -88,9 +95,11 @@ struct Selection {
   std::size_t max_rows = 10'000;
   std::optional<std::span<const ColumnName>> columns{};
   const Filter* filter = nullptr;
+  std::int32_t versions = 1;
+  TimeRange time{};
 
   [[nodiscard]] Scan of(std::string_view table) const {
-    return {table, range, direction, families, max_rows, columns, filter};
+    return {table, range, direction, families, max_rows, columns, filter, versions, time};
   }
 };
 
@@ -111,6 +120,21 @@ struct StoreClient {
 
   [[nodiscard]] Result<void> create(std::vector<FamilySpec> families, Keys splits = {}) const {
     return call(&Store::create_table, TableSpec{table, std::move(families), std::move(splits)});
+  }
+
+  [[nodiscard]] Result<TableSpec> describe() const { return call(&Store::describe, table); }
+
+  [[nodiscard]] Result<void> alter(const FamilySpec& family) const {
+    return call(&Store::alter_family, table, family);
+  }
+
+  /// Without their attributes, to which HBase adds its defaults.
+  [[nodiscard]] std::vector<FamilySpec> families() const {
+    std::vector<FamilySpec> found = describe().value().families;
+    for (FamilySpec& family : found) {
+      family.attributes.clear();
+    }
+    return found;
   }
 
   void execute(std::span<RowOp> ops) const {

@@ -24,8 +24,10 @@ void expect_missing(const StoreClient& client) {
     EXPECT_THAT(client.count(), missing);
   }
   EXPECT_THAT(client.call(&Store::split_points, table), missing);
-  EXPECT_THAT(client.call(&Store::families, table), missing);
+  EXPECT_THAT(client.call(&Store::describe, table), missing);
   EXPECT_THAT(client.call(&Store::add_family, table, "a"), missing);
+  EXPECT_THAT(client.alter("a"), missing);
+  EXPECT_THAT(client.call(&Store::alter_table, table, Attributes{{"n", "v"}}), missing);
   EXPECT_THAT(client.call(&Store::drop_table, table), missing);
 }
 
@@ -48,7 +50,7 @@ TEST_P(StoreContract, NewTableIsEmptyAndUsableAndCannotBeCreatedAgain) {
   EXPECT_THAT(client.call(&Store::split_points, client.table).value(), IsEmpty());
   client.write("r", {{"B", "x", "1"}});
   EXPECT_THAT(client.create({"c"}), FailsWith(Errc::table_exists, client.table));
-  EXPECT_THAT(client.call(&Store::families, client.table).value(), ElementsAre("B", "a", "b"));
+  EXPECT_THAT(client.families(), ElementsAre("B", "a", "b"));
   EXPECT_EQ(client.values("r"), (Values{{"B:x", "1"}}));
 }
 
@@ -64,11 +66,11 @@ TEST_P(StoreContract, TableNeedsAFamilyLegalNamesAndSortedDistinctSplits) {
   for (const auto* family : {"", "a:b", ".a", "a/b"}) {
     EXPECT_THAT(client.create({family}), invalid) << family;
   }
-  EXPECT_THAT(client.call(&Store::families, client.table), FailsWith(Errc::table_missing, ""));
+  EXPECT_THAT(client.describe(), FailsWith(Errc::table_missing, ""));
   for (const auto* table : {"", "a b", "a,b", "-a", "a:b:c", "a-b:c", "a:"}) {
     EXPECT_THAT((StoreClient{client.store, table}.create({"a"})), invalid) << table;
     EXPECT_THAT((StoreClient{client.store, table}.attempt("r", Get{})), invalid) << table;
-    EXPECT_THAT(client.call(&Store::families, table), invalid) << table;
+    EXPECT_THAT(client.call(&Store::describe, table), invalid) << table;
   }
 }
 
@@ -76,14 +78,14 @@ TEST_P(StoreContract, AddedFamilyIsUsableAndKeepsTheRows) {
   const auto client = unused_table();
   client.create({"b"}, {"m"}).value();
   client.write("r", {{"b", "x", "1"}});
-  EXPECT_THAT(client.call(&Store::families, client.table).value(), ElementsAre("b"));
+  EXPECT_THAT(client.families(), ElementsAre("b"));
   for (const auto* family : {"a", "a", "b"}) {
     client.call(&Store::add_family, client.table, family).value();
     client.write("r", {{"a", "x", "2"}});
   }
   EXPECT_THAT(client.call(&Store::add_family, client.table, "a:b"),
               FailsWith(Errc::invalid_argument, ""));
-  EXPECT_THAT(client.call(&Store::families, client.table).value(), ElementsAre("a", "b"));
+  EXPECT_THAT(client.families(), ElementsAre("a", "b"));
   EXPECT_EQ(client.values("r"), (Values{{"a:x", "2"}, {"b:x", "1"}}));
 }
 
@@ -136,7 +138,7 @@ TEST_P(StoreContract, OneOfManyCreatorsWinsAndAllFindTheTableUsable) {
     if (!created) {
       EXPECT_THAT(created, FailsWith(Errc::table_exists, client.table));
     }
-    EXPECT_THAT(client.call(&Store::families, client.table).value(), ElementsAre("a"));
+    EXPECT_THAT(client.families(), ElementsAre("a"));
     client.write(std::to_string(i), {{"a", "x", "1"}});
   });
   EXPECT_EQ(winners, 1);
@@ -151,7 +153,7 @@ TEST_P(StoreContract, FamiliesAddedAtOnceAllStay) {
     client.call(&Store::add_family, client.table, family).value();
     client.write(std::to_string(i), {{family, "x", "1"}});
   });
-  EXPECT_THAT(client.call(&Store::families, client.table).value(), ElementsAre("a", "even", "odd"));
+  EXPECT_THAT(client.families(), ElementsAre("a", "even", "odd"));
   EXPECT_THAT(client.keys(), ElementsAre("0", "1", "2", "3"));
 }
 

@@ -99,9 +99,8 @@ TEST_P(StoreContract, FamiliesTellTheirTimesToLiveWhichAddingAgainLeavesAlone) {
   for (const FamilySpec& family : {FamilySpec("a", max_ttl), {"b", 5s}, {"c", 5s}, {"d", 1h}}) {
     client.call(&Store::add_family, client.table, family).value();
   }
-  EXPECT_THAT(client.call(&Store::families, client.table).value(),
-              ElementsAre(FamilySpec("a", max_ttl), FamilySpec("b", 90s), FamilySpec("c"),
-                          FamilySpec("d", 1h)));
+  EXPECT_THAT(client.families(), ElementsAre(FamilySpec("a", max_ttl), FamilySpec("b", 90s),
+                                             FamilySpec("c"), FamilySpec("d", 1h)));
   const std::int64_t old = wall_clock() - 2 * hour;
   client.write("r", {{"a", "x", "1", old}, {"c", "x", "1", old}, {"d", "x", "1", old}});
   EXPECT_EQ(client.values("r"), (Values{{"a:x", "1"}, {"c:x", "1"}}));
@@ -114,7 +113,8 @@ TEST_P(StoreContract, TimeToLiveMustBeInRangeAndUnambiguous) {
     EXPECT_THAT(unused_table().create({family}), invalid);
     EXPECT_THAT(client.call(&Store::add_family, client.table, family), invalid);
   }
-  EXPECT_THAT(unused_table().create({{"a", 1h}, "a"}), invalid);
+  EXPECT_THAT(unused_table().create({{"a", 1h}, "a"}),
+              FailsWith(Errc::invalid_argument, "given twice"));
 }
 
 TEST_P(StoreContract, ExpiredCellsAreInvisibleToReads) {

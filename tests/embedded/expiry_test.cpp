@@ -74,6 +74,19 @@ TEST_P(MemoryExpiry, WritesToAnotherTableFreeExpiredCellsAndTombstones) {
   EXPECT_FALSE(client.call(&Store::scan, Scan{.table = "t", .max_rows = 1}).value().rest);
 }
 
+TEST_P(MemoryExpiry, AlteredTimeToLiveDecidesWhenOlderVersionsAreFreed) {
+  client.alter(keeping({"f", 100s}, 2)).value();
+  client.write("r", {{"f", "q", "old", 1000}, {"f", "q", "new", 50'000}});
+  const std::weak_ptr<const void> block = client.get("r").storage;
+  now = 30'000;
+  write_elsewhere(100);
+  EXPECT_FALSE(block.expired());
+  client.alter(keeping({"f", 20s}, 2)).value();
+  write_elsewhere(100);
+  EXPECT_TRUE(block.expired());
+  EXPECT_EQ(client.values("r"), (Values{{"f:q", "new"}}));
+}
+
 TEST_P(MemoryExpiry, DroppedTableIsFreedAndSweptNoMore) {
   client.write("r", {{"f", "q", "1"}});
   const std::weak_ptr<const void> block = client.get("r").storage;

@@ -33,13 +33,30 @@ class Model {
     for (const auto& [name, history] : rows_[key]) {
       for (const Version& put : history.puts) {
         const bool newest = !visible.contains(name) || put.timestamp >= visible[name].timestamp;
-        const bool expired = ttl_ != 0 && name.family == "ab" && now - put.timestamp > ttl_;
-        if (newest && !expired && put.timestamp > history.deleted_up_to) {
+        if (newest && is_alive(name, history, put, now)) {
           visible[name] = put;
         }
       }
     }
     return visible;
+  }
+
+  /// Newest first, as many as the family keeps: `a` one, `ab` three and `b` two, or else one each.
+  std::vector<Version> versions(const std::string& key, const ColumnName& name, std::int64_t now,
+                                bool with_history) {
+    const History& history = rows_[key][name];
+    std::map<std::int64_t, std::string, std::greater<>> by_time;
+    for (const Version& put : history.puts) {
+      if (is_alive(name, history, put, now)) {
+        by_time[put.timestamp] = put.value;
+      }
+    }
+    const std::size_t most = !with_history || name.family == "a" ? 1 : name.family.size() + 1;
+    std::vector<Version> kept;
+    for (auto at = by_time.begin(); at != by_time.end() && kept.size() < most; ++at) {
+      kept.push_back({at->second, at->first});
+    }
+    return kept;
   }
 
   void write(RowOp& op, std::int64_t now) {
@@ -55,6 +72,12 @@ class Model {
       const bool greater = guard->test == Guard::Test::at_least && tested.value > guard->value;
       if (tested.value != guard->value && !greater) {
         return;
+      }
+      for (const Guard& further : guard->also) {
+        const auto found = before.find(name_of(further));
+        if (before.empty() || further.value != (found != before.end() ? found->second.value : "")) {
+          return;
+        }
       }
     }
     if (const auto* increment = std::get_if<Increment>(&op.request)) {
@@ -89,6 +112,12 @@ class Model {
     std::int64_t deleted_up_to = -1;
   };
 
+  [[nodiscard]] bool is_alive(const ColumnName& name, const History& history, const Version& put,
+                              std::int64_t now) const {
+    const bool expired = ttl_ != 0 && name.family == "ab" && now - put.timestamp > ttl_;
+    return !expired && put.timestamp > history.deleted_up_to;
+  }
+
   static ColumnName name_of(const auto& named) {
     return {std::string(named.family), std::string(named.qualifier)};
   }
@@ -120,8 +149,12 @@ const Keys values{"", "v", std::string(8, '\0'), std::string(200, 'w')};
 class Comparison {
  public:
   /// Odd seeds have a family that expires. Even ones have a clock that sometimes steps back.
+  /// Two seeds in three have families that keep several versions.
   Comparison(unsigned seed, Stamping stamping)
-      : random_(seed), ttl_(seed % 2), model_(stamping, ttl_.count() * 1000) {
+      : random_(seed),
+        ttl_(seed % 2),
+        with_history_(seed % 3 != 0),
+        model_(stamping, ttl_.count() * 1000) {
     for (int i = 0; i < 40; ++i) {
       keys_.push_back(std::string(1, "\0k\xFF"[i % 3]) + std::string(i / 3, '\0'));
     }
@@ -132,16 +165,20 @@ class Comparison {
     return [this] { return now_.load(); };
   }
 
-  void create(const StoreClient& client) const { client.create({"a", {"ab", ttl_}, "b"}).value(); }
+  void create(const StoreClient& client) const {
+    client
+        .create({"a", keeping({"ab", ttl_}, with_history_ ? 3 : 1),
+                 keeping("b", with_history_ ? 2 : 1)})
+        .value();
+  }
 
   void run(const StoreClient& client, int steps) {
     for (int step = 0; step < steps && !testing::Test::HasFailure(); ++step) {
       const bool leap = below(10) == 0;
       now_ += ttl_.count() == 0 ? between(-1, 4) : between(0, leap ? 700 : 4);
       compare_writes(client);
-      const std::string& key = pick(keys_);
       const Keys some(families.begin() + static_cast<int>(below(4)), families.end());
-      EXPECT_EQ(cells_of(client.get(key, some)), expected_cells(key, some));
+      compare_get(client, some);
       compare_scan(client, some);
     }
   }
@@ -163,6 +200,8 @@ class Comparison {
     Guard guard{pick(families), pick(qualifiers), pick(values)};
     if (!guard.value.empty() && below(2) == 0) {
       guard.test = Guard::Test::at_least;
+    } else if (below(2) == 0) {
+      guard.also.push_back({pick(families), pick(qualifiers), values[below(2)]});
     }
     return guard;
   }
@@ -209,15 +248,36 @@ class Comparison {
     }
   }
 
+  std::int32_t random_versions() { return static_cast<std::int32_t>(between(1, 4)); }
+
+  void compare_get(const StoreClient& client, const Keys& some) {
+    const std::string& key = pick(keys_);
+    std::vector<ColumnName> columns(below(2) * below(4));
+    for (ColumnName& column : columns) {
+      column = {pick(some.empty() ? families : some), pick(qualifiers)};
+    }
+    const Get get{some, random_versions(), columns};
+    Cells expected = expected_cells(key, {.families = some, .versions = get.versions});
+    std::erase_if(expected, [&](const auto& cell) {
+      const ColumnName name{std::get<0>(cell), std::get<1>(cell)};
+      return !columns.empty() && std::ranges::count(columns, name) == 0;
+    });
+    EXPECT_EQ(cells_of(client.run(key, get).found), expected);
+  }
+
   void compare_scan(const StoreClient& client, const Keys& some) {
-    const Selection selection{{pick(keys_), below(3) == 0 ? "" : pick(keys_)},
-                              below(2) == 0 ? Direction::forward : Direction::backward,
-                              some,
-                              1 + below(20)};
+    Selection selection{{pick(keys_), below(3) == 0 ? "" : pick(keys_)},
+                        below(2) == 0 ? Direction::forward : Direction::backward,
+                        some,
+                        1 + below(20)};
+    selection.versions = random_versions();
+    if (below(2) == 0) {
+      selection.time = {now_ - between(50, 1'000), now_ - between(-10, 50)};
+    }
     std::vector<std::pair<std::string, Cells>> expected;
     for (const std::string& key : keys_) {
       if (StoreClient::contains(selection.range, key)) {
-        expected.emplace_back(key, expected_cells(key, some));
+        expected.emplace_back(key, expected_cells(key, selection));
       }
     }
     std::erase_if(expected, [](const auto& row) { return row.second.empty(); });
@@ -239,11 +299,16 @@ class Comparison {
     return cells;
   }
 
-  Cells expected_cells(const std::string& key, const Keys& some) {
+  Cells expected_cells(const std::string& key, const Selection& asked) {
     Cells cells;
-    for (const auto& [name, version] : model_.row(key, now_)) {
-      if (some.empty() || std::count(some.begin(), some.end(), name.family) != 0) {
-        cells.emplace_back(name.family, name.qualifier, version.value, version.timestamp);
+    for (const auto& [name, newest] : model_.row(key, now_)) {
+      const bool wanted =
+          asked.families.empty() || std::ranges::count(asked.families, name.family) != 0;
+      std::int32_t room = wanted ? asked.versions : 0;
+      for (const auto& [value, time] : model_.versions(key, name, now_, with_history_)) {
+        if (time >= asked.time.begin && time < asked.time.end && room-- > 0) {
+          cells.emplace_back(name.family, name.qualifier, value, time);
+        }
       }
     }
     return cells;
@@ -251,6 +316,7 @@ class Comparison {
 
   std::mt19937 random_;
   std::chrono::seconds ttl_;
+  bool with_history_;
   Model model_;
   Keys keys_;
   std::atomic<std::int64_t> now_ = 10'000;

@@ -20,6 +20,10 @@ const std::string golden = stamp + "\0\0\0\4"s +               //
                            "\4\1r\0\0\0\0\0\0\1\2"s +          // f:r is deleted up to 258
                            "\7\2gg\1q\1\1x\0\0\0\0\0\0\0\7"s;
 
+// f:q is "c" at the stamp, "b" at 300 and "" at 0.
+const std::string newest = stamp + "\0\0\0\1\x0B\1f\1q\0\1c"s;
+const std::string golden_versions = newest + "\6\xAC\2\1b\0\0"s;
+
 std::string pack(std::int64_t now, const std::vector<PackedColumn>& columns) {
   RowPacker packer;
   packer.start(now);
@@ -52,6 +56,26 @@ TEST(PackedRow, HasTheDocumentedBytes) {
   EXPECT_EQ(pack(now, {{"f", "holds nothing"}}), "nothing");
 }
 
+TEST(PackedRow, HasTheDocumentedBytesForOlderVersions) {
+  constexpr std::int64_t now = 0x1437E992C00;
+  std::string older;
+  append_version(older, {300, "b"});
+  append_version(older, {0, ""});
+  EXPECT_EQ(pack(now, {{"f", "q", "c", now, no_tombstone, older}}), golden_versions);
+  EXPECT_EQ(repack(golden_versions), golden_versions);
+  for (const std::string& bytes : {
+           newest + "\0"s,                                     // none
+           newest + "\3\1\2b"s,                                // cut short
+           newest + "\4\1\0\1\0"s,                             // repeated timestamp
+           newest + "\4\1\0\2\0"s,                             // oldest first
+           newest + "\10" + std::string(6, '\xFF') + "\1\0"s,  // newer than the newest
+           newest + "\13" + std::string(9, '\xFF') + "\1\0"s,  // before 1970
+           stamp + "\0\0\0\1\x0D\1f\0"s + stamp + "\2\0\0"s,   // no newest
+       }) {
+    EXPECT_EQ(repack(bytes), "damaged") << escape(bytes);
+  }
+}
+
 TEST(PackedRow, IsDamagedWhenCutShortOrExtended) {
   for (std::size_t size = 0; size < golden.size(); ++size) {
     EXPECT_EQ(repack(golden.substr(0, size)), "damaged") << size;
@@ -70,7 +94,7 @@ TEST(PackedRow, IsDamagedWhenItBreaksARule) {
            "\x80" + one.substr(1) + "\3\1f\0\0\0"s,               // before 1970
            one + "\2\1q\0\0"s,                                    // no family
            one + "\1\1f\1q"s,                                     // neither value nor tombstone
-           one + "\x0B\1f\0\0\0"s,                                // unknown tag bit
+           one + "\x13\1f\0\0\0"s,                                // unknown tag bit
            one + "\3\1f\0"s + std::string(11, '\x80') + "\0\0"s,  // endless number
            one + "\3\1f\0\0"s + std::string(9, '\xFF') + "\1",    // huge length
            two + "\2\1q\0\0"s,                                    // repeated column

@@ -127,12 +127,34 @@ TEST_F(FileFolder, ReadsTheDocumentedBytes) {
   const StoreClient client{open().store, "ns:t"};
   EXPECT_EQ(client.values("row"), (Values{{"f:a", "hi"}, {"f:b", ""}, {"gg:a", "!"}}));
   EXPECT_EQ(client.timestamp("row", "f", "b"), 0x1437E992C00);
-  EXPECT_THAT(client.call(&Store::families, client.table).value(),
-              ElementsAre("f", FamilySpec("gg", max_ttl)));
+  EXPECT_THAT(client.families(), ElementsAre("f", FamilySpec("gg", max_ttl)));
   EXPECT_THAT(client.call(&Store::split_points, client.table).value(), ElementsAre("m"));
   const StoreClient fresh{client.store, "t"};
   fresh.create({"f"}).value();
   EXPECT_THAT(fresh.keys(), IsEmpty());
+}
+
+TEST_F(FileFolder, KeepsVersionsAndAttributesInTheDocumentedBytes) {
+  const std::string table_key = "\0\0\0\0tt"s;
+  const auto record_with = [](char versions) {
+    return "\0\0\0\1\1\7hbase:T\1x\1\1f\2\10versions\4\0\0\0"s + versions + "\7hbase:F\1y\0"s;
+  };
+  const TableSpec table{"t", {keeping("f", 3, {{"F", "y"}})}, {}, {{"T", "x"}}};
+  open().call(&Store::create_table, table).value();
+  open().write("r", {{"f", "q", "a", 1}, {"f", "q", "b", 2}, {"f", "q", "c", 0x1437E992C00}});
+  Contents stored = edit_rocksdb(path / "rocksdb");
+  EXPECT_EQ(stored[table_key], record_with(3));
+  EXPECT_THAT(stored["\0\0\0\1r"s], testing::EndsWith("\1c\6\2\1b\1\1a"));
+  EXPECT_EQ(open().describe().value().families, table.families);
+  EXPECT_EQ(open().describe().value().attributes, table.attributes);
+  EXPECT_EQ(open().run("r", Get{.versions = 5}).found.cells.size(), 3U);
+
+  // The row still has its older versions, so a release that knows of none must stay out.
+  open().alter("f").value();
+  open().call(&Store::alter_table, "t", Attributes{{"T", "other"}}).value();
+  open().call(&Store::alter_table, "t", table.attributes).value();
+  EXPECT_EQ(edit_rocksdb(path / "rocksdb")[table_key], record_with(1));
+  EXPECT_EQ(open().run("r", Get{.versions = 5}).found.cells.size(), 1U);
 }
 
 TEST_F(FileFolder, EverySpellingOfThePathMeetsTheSameLock) {
@@ -150,7 +172,7 @@ TEST_F(FileFolder, EverySpellingOfThePathMeetsTheSameLock) {
   client.call(&Store::drop_table, client.table).value();  // Makes new files.
   client.create({"g"}).value();
   const StoreClient reader{open_url(url + "/link/my db?mode=read").value(), "t"};
-  EXPECT_THAT(reader.call(&Store::families, reader.table).value(), ElementsAre("g"));
+  EXPECT_THAT(reader.families(), ElementsAre("g"));
 }
 
 TEST_F(FileFolder, BadUrlCreatesNothing) {
@@ -259,6 +281,7 @@ TEST_F(FileFolder, SnapshotDeniesWritesAndChangesNoFile) {
     EXPECT_THAT(reader.attempt("r", Increment{"f", "n", 1}), denied);
     EXPECT_THAT((StoreClient{reader.store, "u"}.create({"f"})), denied);
     EXPECT_THAT(reader.call(&Store::add_family, reader.table, "g"), denied);
+    EXPECT_THAT(reader.alter(keeping("f", 2)), denied);
     EXPECT_THAT(reader.call(&Store::drop_table, reader.table), denied);
     EXPECT_EQ(reader.values("r"), (Values{{"f:q", "1"}}));
   }

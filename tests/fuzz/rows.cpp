@@ -22,23 +22,28 @@ enum class Form { packed_row, table_record, one_cell };
 constexpr std::string_view row_key = "00000000042";
 constexpr std::int64_t now = 1'389'429'000'000;
 
-const std::vector<FamilySpec> families{"baseinfo", {"d", std::chrono::seconds(60)}};
+const std::vector<FamilySpec> families = [] {
+  std::vector<FamilySpec> all{"baseinfo", {"d", std::chrono::seconds(60)}};
+  all[0].versions = all[1].versions = 3;
+  all[0].attributes["BLOCKSIZE"] = "4096";
+  return all;
+}();
 
-std::string packed(const Cells& entity) {
+std::string packed(const Cells& entity, std::string_view older = {}) {
   const Mutation cells = engine::encode_cells(schema_of<Cells>(), row_key, &entity).value();
   embedded::RowPacker packer;
   packer.start(now);
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const Change change = cells[i];
     packer.add({change.family, change.qualifier, change.value, now,
-                change.value ? embedded::no_tombstone : now});
+                change.value ? embedded::no_tombstone : now, change.value ? older : ""});
   }
   return std::string(packer.finish().value());
 }
 
-bool unpack(std::string_view bytes, const embedded::Expiry& expiry, Row& row) {
+bool unpack(std::string_view bytes, const embedded::Retention& retention, Row& row) {
   embedded::StoredRow stored{row_key, bytes, nullptr};
-  return embedded::unpack(stored, {}, expiry, row);
+  return embedded::unpack(stored, {.versions = all_versions}, retention, row);
 }
 
 /// Whatever reads must be writable, and read the same again.
@@ -58,24 +63,32 @@ void check_entity(const Row& row) {
 }
 
 void check_packed_row(std::string_view bytes) {
-  const embedded::Expiry expiry{families, now};
-  embedded::RowReader reader(bytes, expiry);
+  const embedded::Retention retention{families, now};
+  embedded::RowReader reader(bytes, retention);
   embedded::RowPacker packer;
   const auto repacked = packer.repack(reader);
   Row row;
-  REQUIRE(unpack(bytes, expiry, row) == !reader.damaged());
+  REQUIRE(unpack(bytes, retention, row) == !reader.damaged());
   if (reader.damaged()) {
     return;
   }
-  const auto name = [](const Cell& cell) { return std::tie(cell.family, cell.qualifier); };
-  REQUIRE(std::ranges::adjacent_find(row.cells, std::greater_equal<>(), name) == row.cells.end());
+  const auto place = [](const Cell& cell) {
+    return std::tuple(cell.family, cell.qualifier, ~cell.timestamp);
+  };
+  REQUIRE(std::ranges::adjacent_find(row.cells, std::greater_equal<>(), place) == row.cells.end());
   const auto all = [](const Cell& cell) {
     return std::tie(cell.family, cell.qualifier, cell.value, cell.timestamp);
   };
   Row again;
   REQUIRE(!repacked || unpack(*repacked, {}, again));
   REQUIRE(std::ranges::equal(row.cells, again.cells, {}, all, all));
-  check_entity(row);
+  Row newest;
+  embedded::StoredRow stored{row_key, bytes, nullptr};
+  REQUIRE(embedded::unpack(stored, {}, retention, newest));
+  const auto name = [](const Cell& cell) { return std::tie(cell.family, cell.qualifier); };
+  row.cells.erase(std::ranges::unique(row.cells, {}, name).begin(), row.cells.end());
+  REQUIRE(std::ranges::equal(row.cells, newest.cells, {}, all, all));
+  check_entity(newest);
 }
 
 void check_table_record(std::string_view bytes) {
@@ -84,9 +97,11 @@ void check_table_record(std::string_view bytes) {
     REQUIRE(record.error().code() == Errc::corrupt || record.error().code() == Errc::unsupported);
     return;
   }
-  const auto again = file::decode_table("t", file::encode_table(record->id, record->spec));
+  const auto again = file::decode_table("t", file::encode_table(*record));
   REQUIRE(again && again->id == record->id && again->spec.families == record->spec.families &&
-          again->spec.splits == record->spec.splits);
+          again->spec.splits == record->spec.splits &&
+          again->spec.attributes == record->spec.attributes &&
+          again->had_history == record->had_history);
 }
 
 /// Lets the fuzzer change a value's length without mending a row around it.
@@ -110,8 +125,14 @@ void run(Input& input) {
 Seeds seeds() {
   const auto start = [](Form form) { return byte_of(static_cast<std::size_t>(form)); };
   const Cells full{.text = "text", .size = 7, .real = -1.5e-7, .place = Place{"PEK", 3}};
-  Seeds all{start(Form::packed_row) + packed({}), start(Form::packed_row) + packed(full),
-            start(Form::table_record) + file::encode_table(1, {"t", families, {"a", "b"}})};
+  std::string older;
+  for (const std::int64_t age : {1, 70'000, 80'000}) {
+    embedded::append_version(older, {now - age, "old"});
+  }
+  Seeds all{start(Form::packed_row) + packed(full, older), start(Form::packed_row) + packed({}),
+            start(Form::packed_row) + packed(full),
+            start(Form::table_record) +
+                file::encode_table({1, {"t", families, {"a", "b"}, {{"OWNER", "me"}}}})};
   const engine::CellList& cells = schema_of<Cells>().cells;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const std::string head = start(Form::one_cell) + byte_of(i);

@@ -145,8 +145,9 @@ TEST_P(Members, NamesFollowNestingAndOverrides) {
                        {"main:WISHES", "true"},         {"d:memo", "hi"}};
   EXPECT_EQ(cells, expected);
   EXPECT_EQ(customers.get("a").value(), full);
-  EXPECT_THAT(raw.run(&Store::families, raw.prefix() + "Clients.v-2").value(),
-              ElementsAre("d", "main", "w"));
+  const auto named = [](const char* name) { return testing::Field(&FamilySpec::name, name); };
+  EXPECT_THAT(raw.run(&Store::describe, raw.prefix() + "Clients.v-2").value().families,
+              ElementsAre(named("d"), named("main"), named("w")));
 }
 
 TEST_P(Members, OptionalStructsGoFromEveryShapeToEveryOther) {

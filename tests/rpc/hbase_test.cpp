@@ -176,7 +176,7 @@ TEST_F(RpcOnHBase, FollowsATableThatOthersDisableDropAndCreateAgain) {
   EXPECT_THAT(client_.attempt("r", changing({{"a", "x", "2"}})), disabled);
   EXPECT_THAT(client_.call(&Store::scan, Scan{.table = client_.table}), disabled);
   EXPECT_THAT(client_.count(), disabled);
-  EXPECT_THAT(client_.call(&Store::families, client_.table), disabled);
+  EXPECT_THAT(client_.describe(), disabled);
 
   other.call(&Store::drop_table, other.table).value();
   other.create({"b"}, {"m"}).value();

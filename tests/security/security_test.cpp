@@ -37,7 +37,7 @@ Result<void> reach(const std::string& url, const Options& options = {}) {
   }
   Mailbox home;
   Call call(home, options.deadline);
-  const auto families = home.run((*store)->families(call, "NO_SUCH_TABLE"));
+  const auto families = home.run((*store)->describe(call, "NO_SUCH_TABLE"));
   return families.error().code() == Errc::table_missing ? Result<void>() : families.error();
 }
 

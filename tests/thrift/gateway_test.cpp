@@ -5,6 +5,9 @@
 #include "support/results.hpp"
 #include "thrift/scanner.hpp"
 
+#include <set>
+#include <sstream>
+
 namespace hbdao::test {
 namespace {
 
@@ -58,7 +61,7 @@ TEST_F(Gateways, FramedGatewayGetsNoSplitKeysAndNoRequestOverItsLimit) {
   EXPECT_THAT(open_store(url), needs("transport=framed&protocol=binary"));
   const StoreClient client{open_store(url + "?transport=framed").value(), native_.table};
   EXPECT_THAT(client.create({"a"}, {"m"}), FailsWith(Errc::unsupported, "split keys"));
-  EXPECT_THAT(native_.call(&Store::families, native_.table), FailsWith(Errc::table_missing, ""));
+  EXPECT_THAT(native_.describe(), FailsWith(Errc::table_missing, ""));
 
   client.create({"a"}).value();
   Keys keys;
@@ -73,6 +76,51 @@ TEST_F(Gateways, FramedGatewayGetsNoSplitKeysAndNoRequestOverItsLimit) {
   client.execute(ops);
   EXPECT_THAT(outcome_of(ops.back()), FailsWith(Errc::invalid_argument, "larger than a frame"));
   EXPECT_EQ(client.keys(), keys);
+}
+
+/// One line for each setting, as Java's admin client sees it. It creates a missing table.
+std::set<std::string> settings_in_java(const std::string& table) {
+  std::istringstream output(hbase_tool("java '" HBDAO_JAVA_SETTINGS "' " + table));
+  std::set<std::string> lines;
+  for (std::string line; std::getline(output, line);) {
+    lines.insert(line);
+  }
+  return lines;
+}
+
+TEST_F(Gateways, EachTransportKeepsWhatAJavaAdminSetOrRefusesTheChange) {
+  const StoreClient plain{open_store(thrift_url()).value(), native_.table};
+  const StoreClient framed{open_store(start("--framed") + "?transport=framed").value(),
+                           native_.table};
+  auto expected = settings_in_java(native_.table);
+  ASSERT_TRUE(expected.contains("typed configuration hbase.hstore.blockingStoreFiles=33"));
+
+  native_.alter(keeping("free", 3, {{"COMPRESSION", "GZ"}})).value();
+  native_.call(&Store::alter_table, native_.table, Attributes{{"BY_RPC", "1"}}).value();
+  plain.alter(keeping("free", 3, {{"SHAPE", "round"}})).value();
+  plain.call(&Store::alter_table, plain.table, Attributes{{"BY_GATEWAY", "2"}}).value();
+  framed.alter(keeping("typed", 2, {{"BLOCKSIZE", "4096"}})).value();
+
+  const auto refused = [](const char* text) { return FailsWith(Errc::unsupported, text); };
+  const FamilySpec added = keeping("new", 1, {{"SHAPE", "round"}});
+  EXPECT_THAT(framed.alter(keeping("free", 9)), refused("attribute=COLOUR"));
+  EXPECT_THAT(framed.call(&Store::add_family, framed.table, added), refused("attribute=SHAPE"));
+  const StoreClient fresh{framed.store, framed.table + "2"};
+  EXPECT_THAT(fresh.create({added}), refused("attribute=SHAPE"));
+  EXPECT_THAT(fresh.call(&Store::create_table, TableSpec{fresh.table, {"a"}, {}, {{"n", "v"}}}),
+              refused("table's attributes"));
+  EXPECT_THAT(fresh.describe(), FailsWith(Errc::table_missing, ""));
+
+  for (const char* old : {"free VERSIONS=2", "free COMPRESSION=NONE", "typed BLOCKSIZE=65536"}) {
+    EXPECT_EQ(expected.erase(old), 1U) << old;
+  }
+  expected.insert({"free VERSIONS=3", "free COMPRESSION=GZ", "free SHAPE=round",
+                   "typed BLOCKSIZE=4096", "table BY_RPC=1", "table BY_GATEWAY=2"});
+  EXPECT_EQ(settings_in_java(native_.table), expected);
+  for (const StoreClient& gateway : {plain, framed}) {
+    EXPECT_EQ(gateway.describe().value().families, native_.describe().value().families);
+    EXPECT_EQ(gateway.describe().value().attributes, native_.describe().value().attributes);
+  }
 }
 
 TEST_F(Gateways, RestartedGatewayCostsNoWrite) {

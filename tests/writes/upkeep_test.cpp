@@ -76,7 +76,7 @@ TEST_P(Rollout, OldAndNewBuildsRunSideBySideFromDeclaredToDropped) {
 
   old_.drop_index("by_topic").value();
   EXPECT_EQ(only_state(notes_), IndexState::dropped);
-  EXPECT_THAT(raw_.run(&Store::families, raw_.prefix() + "NOTES.index.by_topic"),
+  EXPECT_THAT(raw_.run(&Store::describe, raw_.prefix() + "NOTES.index.by_topic"),
               FailsWith(Errc::table_missing, ""));
   old_.put({3, "old"}).value();
   notes_.put({4, "old"}).value();
@@ -321,7 +321,7 @@ TEST_P(Sessions, TablesGetTheTtlAndUpdateRenewsEveryCell) {
   const Database db = raw.open();
   db.ensure<Session>().value();
   const auto ttl_of = [&](const std::string& table, std::size_t family) {
-    return raw.run(&Store::families, raw.prefix() + table).value().at(family).ttl;
+    return raw.run(&Store::describe, raw.prefix() + table).value().families.at(family).ttl;
   };
   EXPECT_EQ(ttl_of("T_SESSION", 0), 30min);
   EXPECT_EQ(ttl_of("T_SESSION", 1), 30min);

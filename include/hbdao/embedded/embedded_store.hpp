@@ -40,11 +40,15 @@ class EmbeddedStore : public Store {
 
   Task<Result<std::vector<std::string>>> split_points(Call& /*call*/,
                                                       std::string_view table) final {
-    co_return describe(table, &TableSpec::splits);
+    const TablePtr found = find(table);
+    if (!found) {
+      co_return not_found(table);
+    }
+    co_return found->spec.splits;
   }
 
-  Task<Result<std::vector<FamilySpec>>> families(Call& /*call*/, std::string_view table) final {
-    co_return describe(table, &TableSpec::families);
+  Task<Result<TableSpec>> describe(Call& /*call*/, std::string_view table) final {
+    co_return describe_now(table);
   }
 
   Task<Result<void>> create_table(Call& /*call*/, const TableSpec& table) final {
@@ -53,7 +57,17 @@ class EmbeddedStore : public Store {
 
   Task<Result<void>> add_family(Call& /*call*/, std::string_view table,
                                 const FamilySpec& family) final {
-    co_return add_family_now(table, family);
+    co_return alter_now(table, family, check_family_spec, add_if_missing);
+  }
+
+  Task<Result<void>> alter_family(Call& /*call*/, std::string_view table,
+                                  const FamilySpec& family) final {
+    co_return alter_now(table, family, check_family_spec, set_family);
+  }
+
+  Task<Result<void>> alter_table(Call& /*call*/, std::string_view table,
+                                 const Attributes& attributes) final {
+    co_return alter_now(table, attributes, check_table_attributes, set_table_attributes);
   }
 
   Task<Result<void>> drop_table(Call& /*call*/, std::string_view table) final {
@@ -65,7 +79,6 @@ class EmbeddedStore : public Store {
   struct Write {
     RowOp* op;
     Rows* rows;
-    std::span<const FamilySpec> families;
   };
 
   /// Makes a table known, or replaces its description.
@@ -113,9 +126,7 @@ class EmbeddedStore : public Store {
     std::map<std::string_view, TablePtr> used;
     std::vector<Write> writes;
     for (RowOp* op : ops) {
-      op->error.reset();
-      op->found = {};
-      op->applied = false;
+      op->clear_outcome();
       TablePtr& table = used[op->table];
       if (!table) {
         table = find(op->table);
@@ -125,7 +136,7 @@ class EmbeddedStore : public Store {
       } else if (const auto* get = std::get_if<Get>(&op->request)) {
         read(*table, *get, *op);
       } else {
-        writes.push_back({op, table->rows.get(), table->spec.families});
+        writes.push_back({op, table->rows.get()});
       }
     }
     if (!writes.empty()) {
@@ -154,15 +165,16 @@ class EmbeddedStore : public Store {
     return {};
   }
 
-  [[nodiscard]] Expiry expiry(const Table& table) const {
-    return has_ttl(table.spec.families) ? Expiry{table.spec.families, now()} : Expiry{};
+  [[nodiscard]] Retention retention(const Table& table) const {
+    return {table.spec.families, has_ttl(table.spec.families) ? now() : 0};
   }
 
   void read(const Table& table, const Get& get, RowOp& op) {
     auto stored = read_row(*table.rows, op);
+    const Wanted wanted{get.families, get.versions, {}, get.columns};
     if (!stored) {
       op.error = stored.error();
-    } else if (auto& row = *stored; row && !unpack(*row, get.families, expiry(table), op.found)) {
+    } else if (auto& row = *stored; row && !unpack(*row, wanted, retention(table), op.found)) {
       op.found = {};
       op.error = damaged_row(op.table, op.row);
     }
@@ -200,10 +212,11 @@ class EmbeddedStore : public Store {
                        ? KeyRange{std::move(last) + '\0', scan.range.end}
                        : KeyRange{scan.range.begin, std::move(last)};
     }
-    const Expiry too_old = expiry(*table);
+    const Wanted wanted{scan.families, scan.versions, scan.time};
+    const Retention kept = retention(*table);
     batch.rows.reserve(stored.rows().size());
     for (StoredRow& row : stored.rows()) {
-      if (!unpack(row, scan.families, too_old, batch.rows.emplace_back())) {
+      if (!unpack(row, wanted, kept, batch.rows.emplace_back())) {
         return damaged_row(scan.table, row.key);
       }
       if (batch.rows.back().cells.empty()) {
@@ -213,13 +226,12 @@ class EmbeddedStore : public Store {
     return batch;
   }
 
-  template <class List>
-  Result<List> describe(std::string_view name, List TableSpec::*list) const {
+  Result<TableSpec> describe_now(std::string_view name) const {
     const TablePtr table = find(name);
     if (!table) {
       return not_found(name);
     }
-    return table->spec.*list;
+    return TableSpec{table->spec.name, table->spec.families, {}, table->spec.attributes};
   }
 
   Result<void> create_now(const TableSpec& wanted) {
@@ -239,8 +251,33 @@ class EmbeddedStore : public Store {
     return {};
   }
 
-  Result<void> add_family_now(std::string_view name, const FamilySpec& family) {
-    if (auto allowed = check_family_spec(name, family); !allowed) {
+  static Result<void> add_if_missing(TableSpec& spec, const FamilySpec& family) {
+    if (std::ranges::count(spec.families, family.name, &FamilySpec::name) == 0) {
+      spec.families.push_back(family);
+    }
+    return {};
+  }
+
+  static Result<void> set_table_attributes(TableSpec& spec, const Attributes& attributes) {
+    set_attributes(spec.attributes, attributes);
+    return {};
+  }
+
+  static Result<void> set_family(TableSpec& spec, const FamilySpec& wanted) {
+    const auto family = std::ranges::find(spec.families, wanted.name, &FamilySpec::name);
+    if (family == spec.families.end()) {
+      return missing_family(spec.name, wanted.name);
+    }
+    family->ttl = wanted.ttl;
+    family->versions = wanted.versions;
+    set_attributes(family->attributes, wanted.attributes);
+    return {};
+  }
+
+  /// Has `edit` put the settings into the table's description, if `allow` finds no fault in them.
+  Result<void> alter_now(std::string_view name, const auto& settings, const auto& allow,
+                         const auto& edit) {
+    if (auto allowed = allow(name, settings); !allowed) {
       return allowed;
     }
     const std::lock_guard lock(admin_mutex_);
@@ -248,12 +285,13 @@ class EmbeddedStore : public Store {
     if (!table) {
       return not_found(name);
     }
-    if (check_family(*table, family.name)) {
-      return {};
+    TableSpec edited = table->spec;
+    if (auto done = edit(edited, settings);
+        !done ||
+        (edited.families == table->spec.families && edited.attributes == table->spec.attributes)) {
+      return done;
     }
-    TableSpec wider = table->spec;
-    wider.families.push_back(family);
-    auto spec = checked_spec(std::move(wider));
+    auto spec = checked_spec(std::move(edited));
     if (!spec) {
       return spec.error();
     }

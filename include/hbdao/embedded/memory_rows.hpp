@@ -27,6 +27,10 @@ class MemoryRows {
   void set_families(std::vector<FamilySpec> families) {
     const std::lock_guard lock(mutex_);
     families_ = std::move(families);
+    by_expiry_.clear();
+    for (const auto& [key, row] : by_key_) {
+      watch_expiry(key, row);
+    }
   }
 
   [[nodiscard]] std::optional<StoredRow> read(std::string_view key) const {
@@ -81,12 +85,13 @@ class MemoryRows {
       return std::nullopt;
     }
     std::optional<std::int64_t> until;
-    const Expiry at_zero{families_, 0};
+    const Retention at_zero{families_, 0};
     RowReader row(packed);
     while (const PackedColumn* column = row.next()) {
       if (const auto oldest = at_zero.oldest_alive(column->family);
-          oldest != Expiry::any_timestamp) {
-        const std::int64_t written = column->value ? column->timestamp : column->tombstone;
+          oldest != Retention::any_timestamp) {
+        std::int64_t written = column->tombstone;
+        column->for_each_version([&](const Version& version) { written = version.timestamp; });
         const std::int64_t last = std::min(written, max_put_timestamp) - oldest;
         until = std::min(until.value_or(last), last);
       }
@@ -104,6 +109,10 @@ class MemoryRows {
       return;
     }
     row = RowCopier().copy(key, *packed);
+    watch_expiry(key, row);
+  }
+
+  void watch_expiry(std::string_view key, const StoredRow& row) {
     if (const auto until = whole_until(row.packed)) {
       by_expiry_.emplace(*until, key);
     }

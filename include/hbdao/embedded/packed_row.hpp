@@ -4,6 +4,7 @@
 #include <hbdao/store/store.hpp>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -82,6 +83,16 @@ inline char* write_string(char* out, std::string_view text) {
   return std::copy(text.begin(), text.end(), write_varint(out, text.size()));
 }
 
+inline void append_varint(std::string& out, std::uint64_t value) {
+  std::array<char, max_varint_bytes> digits{};
+  out.append(digits.data(), write_varint(digits.data(), value));
+}
+
+inline void append_string(std::string& out, std::string_view text) {
+  append_varint(out, text.size());
+  out += text;
+}
+
 /// As `a.compare(b)`. Names are short and differ early, so a call to `memcmp` would dominate.
 inline int compare_names(std::string_view a, std::string_view b) {
   const std::size_t common = a.data() == b.data() ? 0 : std::min(a.size(), b.size());
@@ -93,6 +104,27 @@ inline int compare_names(std::string_view a, std::string_view b) {
   return static_cast<int>(a.size() > b.size()) - static_cast<int>(a.size() < b.size());
 }
 
+/// As `compare_names`, by family and then qualifier.
+[[gnu::always_inline]] inline int compare_columns(const auto& a, const auto& b) {
+  const int by_family = compare_names(a.family, b.family);
+  return by_family != 0 ? by_family : compare_names(a.qualifier, b.qualifier);
+}
+
+struct Version {
+  std::int64_t timestamp = 0;
+  std::string_view value{};
+};
+
+inline Version read_version(ByteReader& in) {
+  const auto timestamp = static_cast<std::int64_t>(in.varint());
+  return {timestamp, in.string()};
+}
+
+inline void append_version(std::string& out, const Version& version) {
+  append_varint(out, static_cast<std::uint64_t>(version.timestamp));
+  append_string(out, version.value);
+}
+
 inline constexpr std::int64_t no_tombstone = -1;
 
 /// All that a store knows of one column.
@@ -102,19 +134,31 @@ struct PackedColumn {
   std::optional<std::string_view> value{};
   std::int64_t timestamp = 0;             ///< Of the value.
   std::int64_t tombstone = no_tombstone;  ///< Hides later puts up to this timestamp.
+  std::string_view older{};  ///< The versions before `value`, newest first, for `read_version`.
+
+  /// Shows `visit` each version, newest first.
+  void for_each_version(const auto& visit) const {
+    if (value) {
+      visit(Version{timestamp, *value});
+    }
+    for (ByteReader in(older); in.remaining() != 0;) {
+      visit(read_version(in));
+    }
+  }
 };
 
 /// The bits of the byte that starts a column.
 inline constexpr unsigned has_family = 1;
 inline constexpr unsigned has_value = 2;
 inline constexpr unsigned has_tombstone = 4;
+inline constexpr unsigned has_older = 8;
 
 inline bool has_ttl(std::span<const FamilySpec> families) {
   return std::ranges::any_of(families, [](const FamilySpec& f) { return f.ttl.count() != 0; });
 }
 
-/// Which of a table's cells are too old at one moment. By default, none.
-struct Expiry {
+/// Which of a table's cells it still keeps at one moment. By default, all.
+struct Retention {
   static constexpr std::int64_t any_timestamp = std::numeric_limits<std::int64_t>::min();
 
   std::span<const FamilySpec> families{};
@@ -128,14 +172,24 @@ struct Expiry {
     }
     return any_timestamp;
   }
+
+  [[nodiscard]] std::int32_t versions(std::string_view name) const {
+    for (const FamilySpec& family : families) {
+      if (compare_names(family.name, name) == 0) {
+        return family.versions;
+      }
+    }
+    return all_versions;
+  }
 };
 
 /// Walks a packed row. No bytes stand for a missing row.
-/// It leaves out expired values, and expired tombstones, which could hide only expired puts.
+/// It leaves out expired and surplus versions, and expired tombstones, which could hide only
+/// expired puts.
 class RowReader {
  public:
-  explicit RowReader(std::optional<std::string_view> packed, Expiry expiry = {})
-      : in_(packed.value_or("")), expiry_(expiry) {
+  explicit RowReader(std::optional<std::string_view> packed, Retention retention = {})
+      : in_(packed.value_or("")), retention_(retention) {
     if (packed) {
       stamp_ = in_.fixed<std::int64_t>();
       columns_left_ = in_.fixed<std::uint32_t>();
@@ -173,9 +227,12 @@ class RowReader {
       const auto tombstone = in_.fixed<std::int64_t>();
       column_.tombstone = tombstone < oldest_alive_ ? no_tombstone : tombstone;
     }
-    const bool known_tag = tag >= has_value && tag <= (has_family | has_value | has_tombstone);
+    column_.older = {};
+    if (tag >= has_older) [[unlikely]] {
+      read_older(tag);
+    }
     const bool trailing_bytes = --columns_left_ == 0 && in_.remaining() != 0;
-    if (!in_order || !known_tag || trailing_bytes || in_.failed()) [[unlikely]] {
+    if (!in_order || tag < has_value || trailing_bytes || in_.failed()) [[unlikely]] {
       in_.fail();
       columns_left_ = 0;
       return nullptr;
@@ -192,16 +249,33 @@ class RowReader {
     if ((tag & has_family) != 0) {
       const std::string_view previous = std::exchange(column_.family, in_.string());
       column_.qualifier = in_.string();
-      oldest_alive_ = expiry_.oldest_alive(column_.family);
+      oldest_alive_ = retention_.oldest_alive(column_.family);
       return compare_names(previous, column_.family) < 0;
     }
     const std::string_view previous = std::exchange(column_.qualifier, in_.string());
     return !column_.family.empty() && compare_names(previous, column_.qualifier) < 0;
   }
 
+  [[gnu::noinline]] void read_older(unsigned tag) {
+    const std::string_view bytes = in_.string();
+    bool sound = tag < 2 * has_older && (tag & has_value) != 0 && !bytes.empty();
+    std::int64_t room = retention_.versions(column_.family) - 1;
+    std::int64_t newer = column_.timestamp;
+    for (ByteReader older(bytes); sound && older.remaining() != 0; --room) {
+      const std::int64_t timestamp = read_version(older).timestamp;
+      sound = !older.failed() && timestamp >= 0 && timestamp < std::exchange(newer, timestamp);
+      if (room > 0 && timestamp >= oldest_alive_) {
+        column_.older = bytes.substr(0, bytes.size() - older.remaining());
+      }
+    }
+    if (!sound) {
+      in_.fail();
+    }
+  }
+
   ByteReader in_;
-  Expiry expiry_;
-  std::int64_t oldest_alive_ = Expiry::any_timestamp;
+  Retention retention_;
+  std::int64_t oldest_alive_ = Retention::any_timestamp;
   std::int64_t stamp_ = 0;
   std::uint32_t columns_left_ = 0;
   PackedColumn column_;
@@ -225,15 +299,16 @@ class RowPacker {
     }
     const std::string_view value = column.value.value_or("");
     const std::size_t most = size_ + column.family.size() + column.qualifier.size() + value.size() +
-                             5 * max_varint_bytes;
+                             column.older.size() + 6 * max_varint_bytes;
     if (most > buffer_.size()) [[unlikely]] {
       buffer_.resize(std::max({most, 2 * buffer_.size(), std::size_t{512}}));
     }
     const bool new_family = compare_names(column.family, family_) != 0;
     family_ = column.family;
     char* out = buffer_.data() + size_;
-    *out++ = static_cast<char>((new_family ? has_family : 0U) | (column.value ? has_value : 0U) |
-                               (deleted ? has_tombstone : 0U));
+    *out++ =
+        static_cast<char>((new_family ? has_family : 0U) | (column.value ? has_value : 0U) |
+                          (deleted ? has_tombstone : 0U) | (column.older.empty() ? 0U : has_older));
     if (new_family) {
       out = write_string(out, column.family);
     }
@@ -245,6 +320,9 @@ class RowPacker {
     }
     if (deleted) {
       out = write_big_endian(out, column.tombstone);
+    }
+    if (!column.older.empty()) {
+      out = write_string(out, column.older);
     }
     size_ = static_cast<std::size_t>(out - buffer_.data());
     ++columns_;

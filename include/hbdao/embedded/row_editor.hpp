@@ -50,7 +50,8 @@ class RowEditor {
   /// True if `after()` is to replace the row. `before` must not view an earlier `after()`.
   [[nodiscard]] bool edit(RowOp& op, std::optional<std::string_view> before,
                           std::span<const FamilySpec> families, std::int64_t now) {
-    RowReader row(before, {families, now});
+    retention_ = {families, now};
+    RowReader row(before, retention_);
     if (!like_hbase_ && row.stamp() >= now && has_expired(row)) {
       row = RowReader(std::nullopt);  // The same, whether or not it has been freed yet.
     }
@@ -60,7 +61,8 @@ class RowEditor {
     Times times{.put = now, .remove = now};
     if (const Guard* guard = guard_of(op)) {
       const auto tested = find(op, row, *guard);
-      if (!tested || !passes(*guard, tested->value.value_or(""))) {
+      if (!tested || !guard->accepts(tested->value.value_or("")) ||
+          !passes_further(op, row, *guard)) {
         return false;
       }
       if (like_hbase_ && tested->value) {
@@ -77,11 +79,6 @@ class RowEditor {
   [[nodiscard]] std::optional<std::string_view> after() const { return after_; }
 
  private:
-  [[gnu::always_inline]] static int compare(const auto& a, const auto& b) {
-    const int by_family = compare_names(a.family, b.family);
-    return by_family != 0 ? by_family : compare_names(a.qualifier, b.qualifier);
-  }
-
   /// An empty column if there is none; nothing, with an error in `op`, if the row is damaged.
   static std::optional<PackedColumn> find(RowOp& op, RowReader row, const auto& name) {
     while (const PackedColumn* column = row.next()) {
@@ -104,8 +101,12 @@ class RowEditor {
     return column == nullptr && !row.damaged();
   }
 
-  static bool passes(const Guard& guard, std::string_view cell) {
-    return guard.test == Guard::Test::equal ? cell == guard.value : cell >= guard.value;
+  static bool passes_further(RowOp& op, const RowReader& row, const Guard& guard) {
+    return guard.also.empty() ||
+           (!has_expired(row) && std::ranges::all_of(guard.also, [&](const Guard& further) {
+             const auto tested = find(op, row, further);
+             return tested && further.accepts(tested->value.value_or(""));
+           }));
   }
 
   bool increment(RowOp& op, const Increment& request, RowReader& row, std::int64_t now) {
@@ -139,6 +140,10 @@ class RowEditor {
   struct Times {
     std::int64_t put;
     std::int64_t remove;
+
+    [[nodiscard]] std::int64_t of(const Change& change) const {
+      return change.timestamp != store_time ? change.timestamp : change.value ? put : remove;
+    }
   };
 
   bool merge(RowOp& op, const Mutation& mutation, RowReader& row, Times times) {
@@ -150,22 +155,31 @@ class RowEditor {
       }
     }
     packer_.start(stamp);
+    const bool keeps_history = std::ranges::any_of(
+        retention_.families, [](const FamilySpec& family) { return family.versions > 1; });
     const PackedColumn* old = nullptr;
     const auto advance = [&] { old = row.next(); };
     advance();
     for (auto next = order_.begin(); next != order_.end();) {
       const Change first = mutation[*next];
-      for (; old != nullptr && compare(*old, first) < 0; advance()) {
+      for (; old != nullptr && compare_columns(*old, first) < 0; advance()) {
         packer_.add(*old);
       }
       PackedColumn column{first.family, first.qualifier};
-      if (old != nullptr && compare(*old, first) == 0) {
+      if (old != nullptr && compare_columns(*old, first) == 0) {
         column = *old;
         advance();
       }
-      do {
-        apply(mutation[*next++], times, column);
-      } while (repeats_column_ && next != order_.end() && compare(mutation[*next], first) == 0);
+      const auto begin = next++;
+      while (repeats_column_ && next != order_.end() &&
+             compare_columns(mutation[*next], first) == 0) {
+        ++next;
+      }
+      if (keeps_history || next - begin > 1) {
+        apply_all(mutation, {begin, next}, times, column);
+      } else {
+        apply_one(first, times.of(first), column);
+      }
       packer_.add(column);
     }
     for (; old != nullptr; advance()) {
@@ -183,20 +197,53 @@ class RowEditor {
     return !op.error;
   }
 
-  [[gnu::always_inline]] void apply(const Change& change, Times times, PackedColumn& column) const {
-    if (change.value) {
-      const std::int64_t at = change.timestamp == store_time ? times.put : change.timestamp;
-      const bool hidden = at <= column.tombstone || (column.value && at < column.timestamp);
-      if (!hidden) {
-        column.value = change.value;
-        column.timestamp = at;
+  /// The usual case, in which a column has one change and one version.
+  [[gnu::always_inline]] void apply_one(const Change& change, std::int64_t at,
+                                        PackedColumn& column) const {
+    if (!change.value) {
+      column.value = column.timestamp <= at ? std::nullopt : column.value;
+      leave_tombstone(at, column);
+    } else if (at > column.tombstone && (!column.value || at >= column.timestamp)) {
+      column.value = change.value;
+      column.timestamp = at;
+    }
+  }
+
+  /// Leaves the column's older versions in `older_`.
+  void apply_all(const Mutation& mutation, std::span<const std::uint32_t> changes, Times times,
+                 PackedColumn& column) {
+    versions_.clear();
+    column.for_each_version([this](const Version& version) { versions_.push_back(version); });
+    for (const std::uint32_t index : changes) {
+      const Change change = mutation[index];
+      const std::int64_t at = times.of(change);
+      if (!change.value) {
+        std::erase_if(versions_, [at](const Version& version) { return version.timestamp <= at; });
+        leave_tombstone(at, column);
+      } else if (at > column.tombstone) {
+        versions_.push_back({at, *change.value});
       }
-      return;
     }
-    const std::int64_t up_to = change.timestamp == store_time ? times.remove : change.timestamp;
-    if (column.timestamp <= up_to) {
-      column.value.reset();
+    // Of two with one timestamp, the later written wins.
+    std::ranges::reverse(versions_);
+    std::ranges::stable_sort(versions_, std::greater<>(), &Version::timestamp);
+    versions_.erase(std::ranges::unique(versions_, {}, &Version::timestamp).begin(),
+                    versions_.end());
+    const auto kept = std::min<std::size_t>(
+        versions_.size(), static_cast<std::size_t>(retention_.versions(column.family)));
+    older_.clear();
+    for (std::size_t i = 1; i < kept; ++i) {
+      append_version(older_, versions_[i]);
     }
+    column.older = older_;
+    column.value.reset();
+    if (kept != 0) {
+      column.value = versions_.front().value;
+      column.timestamp = versions_.front().timestamp;
+    }
+  }
+
+  void leave_tombstone(std::int64_t up_to, PackedColumn& column) const {
     if (like_hbase_) {
       column.tombstone = std::max(up_to, column.tombstone);
     }
@@ -206,7 +253,7 @@ class RowEditor {
   void sort(const Mutation& mutation) {
     const auto strictly_sorted = [&] {
       return std::adjacent_find(order_.begin(), order_.end(), [&](auto a, auto b) {
-               return compare(mutation[a], mutation[b]) >= 0;
+               return compare_columns(mutation[a], mutation[b]) >= 0;
              }) == order_.end();
     };
     // The rows of a batch usually have the same columns, so the last order still holds.
@@ -215,7 +262,7 @@ class RowEditor {
       order_.resize(mutation.size());
       std::iota(order_.begin(), order_.end(), 0U);
       std::sort(order_.begin(), order_.end(), [&](auto a, auto b) {
-        const int order = compare(mutation[a], mutation[b]);
+        const int order = compare_columns(mutation[a], mutation[b]);
         return order != 0 ? order < 0 : a < b;
       });
       repeats_column_ = !strictly_sorted();
@@ -223,6 +270,9 @@ class RowEditor {
   }
 
   bool like_hbase_;
+  Retention retention_;
+  std::vector<Version> versions_;
+  std::string older_;
   std::vector<std::uint32_t> order_;
   bool repeats_column_ = false;
   RowPacker packer_;

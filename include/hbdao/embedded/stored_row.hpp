@@ -1,11 +1,13 @@
 #pragma once
 
 #include <hbdao/core/result.hpp>
+#include <hbdao/core/time_range.hpp>
 #include <hbdao/embedded/packed_row.hpp>
 #include <hbdao/store/row.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -82,24 +84,80 @@ inline Error damaged_row(std::string_view table, std::string_view row) {
   return Error(Errc::corrupt, "stored row is damaged").with("table", table).with("row", row);
 }
 
-/// Whether a read of `families`, or of all if there are none, gives a cell for this column.
-inline bool is_visible(const PackedColumn& column, std::span<const std::string> families) {
-  return column.value && (families.empty() || std::find(families.begin(), families.end(),
-                                                        column.family) != families.end());
-}
+/// The cells that a get or a scan asks for.
+struct Wanted {
+  std::span<const std::string> families{};  ///< None means all.
+  std::int32_t versions = 1;
+  TimeRange time{};
+  std::span<const ColumnName> columns{};  ///< None means all.
 
-/// Views the row's live cells in `families`, and takes over its storage. False if it is damaged.
-[[nodiscard]] inline bool unpack(StoredRow& stored, std::span<const std::string> families,
-                                 const Expiry& expiry, Row& row) {
-  RowReader reader(stored.packed, expiry);
-  row.cells.resize(reader.columns_left());
-  auto cell = row.cells.begin();
+  [[nodiscard]] bool has_family(std::string_view family) const {
+    return families.empty() ||
+           std::find(families.begin(), families.end(), family) != families.end();
+  }
+
+  void add_versions(const PackedColumn& column, std::vector<Cell>& cells) const {
+    std::int32_t room = versions;
+    column.for_each_version([&](const Version& version) {
+      if (room > 0 && time.contains(version.timestamp)) {
+        cells.push_back({column.family, column.qualifier, version.value, version.timestamp});
+        --room;
+      }
+    });
+  }
+};
+
+inline void unpack_newest(RowReader& reader, const Wanted& wanted, std::vector<Cell>& cells) {
+  cells.resize(reader.columns_left());
+  auto cell = cells.begin();
   while (const PackedColumn* column = reader.next()) {
-    if (is_visible(*column, families)) {
-      *cell++ = {column->family, column->qualifier, column->value.value_or(""), column->timestamp};
+    if (column->value && wanted.has_family(column->family)) {
+      *cell++ = {column->family, column->qualifier, *column->value, column->timestamp};
     }
   }
-  row.cells.erase(cell, row.cells.end());
+  cells.erase(cell, cells.end());
+}
+
+inline void unpack_versions(RowReader& reader, const Wanted& wanted, std::vector<Cell>& cells) {
+  cells.reserve(reader.columns_left());
+  while (const PackedColumn* column = reader.next()) {
+    if (wanted.has_family(column->family)) {
+      wanted.add_versions(*column, cells);
+    }
+  }
+}
+
+/// Reads no further than the last of the columns.
+inline void unpack_columns(RowReader& reader, const Wanted& wanted, std::vector<Cell>& cells) {
+  std::vector<const ColumnName*> names;
+  names.reserve(wanted.columns.size());
+  for (const ColumnName& name : wanted.columns) {
+    names.push_back(&name);
+  }
+  std::ranges::sort(names, [](auto* a, auto* b) { return compare_columns(*a, *b) < 0; });
+  const PackedColumn* column = reader.next();
+  for (auto name = names.begin(); name != names.end() && column != nullptr;) {
+    const int order = compare_columns(*column, **name);
+    if (order == 0) {
+      wanted.add_versions(*column, cells);
+    }
+    name += order >= 0 ? 1 : 0;
+    column = order <= 0 ? reader.next() : column;
+  }
+}
+
+/// Views the row's live cells that are wanted, and takes over its storage. False if it is damaged.
+[[nodiscard]] inline bool unpack(StoredRow& stored, const Wanted& wanted,
+                                 const Retention& retention, Row& row) {
+  RowReader reader(stored.packed, retention);
+  row.cells.clear();
+  if (!wanted.columns.empty()) {
+    unpack_columns(reader, wanted, row.cells);
+  } else if (wanted.versions == 1 && wanted.time.is_all()) {
+    unpack_newest(reader, wanted, row.cells);
+  } else {
+    unpack_versions(reader, wanted, row.cells);
+  }
   row.key = stored.key;
   row.storage = std::move(stored.storage);
   return !reader.damaged();

@@ -86,9 +86,8 @@ class FaultyStore : public StoreWrapper {
     for (std::size_t i = 0; i < ops.size(); ++i) {
       if (faults[i].kind != Fault::Kind::none) {
         RowOp& op = *ops[i];
+        op.clear_outcome();
         op.error = error_for(faults[i], {0, op.table, &op});
-        op.found = {};
-        op.applied = false;
       }
     }
   }
@@ -105,6 +104,14 @@ class FaultyStore : public StoreWrapper {
   Task<Result<void>> add_family(Call& call, std::string_view table,
                                 const FamilySpec& family) override {
     return unless_stopped(table, StoreWrapper::add_family(call, table, family));
+  }
+  Task<Result<void>> alter_family(Call& call, std::string_view table,
+                                  const FamilySpec& family) override {
+    return unless_stopped(table, StoreWrapper::alter_family(call, table, family));
+  }
+  Task<Result<void>> alter_table(Call& call, std::string_view table,
+                                 const Attributes& attributes) override {
+    return unless_stopped(table, StoreWrapper::alter_table(call, table, attributes));
   }
   Task<Result<void>> drop_table(Call& call, std::string_view table) override {
     return unless_stopped(table, StoreWrapper::drop_table(call, table));

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <forward_list>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -35,10 +37,20 @@ struct Guard {
   std::string_view qualifier;
   std::string value;
   Test test = Test::equal;
+  /// Further `equal` tests that must all pass, for a guard whose own test is `equal` too. With any,
+  /// a missing row fails, and HBase takes a column of a missing family for a missing column.
+  /// See `StoreTraits::single_column_guards`.
+  std::vector<Guard> also{};
+
+  /// Whether its own column passes with this value. Give an empty one for a missing cell.
+  [[nodiscard]] bool accepts(std::string_view cell) const {
+    return test == Test::equal ? cell == value : cell >= value;
+  }
 };
 
-/// Changes to distinct columns of one row, applied together or not at all.
-/// It copies values, but only views families and qualifiers: they must outlive it.
+/// Changes to one row, applied together or not at all. One column may take several puts with
+/// distinct timestamps, and one delete that is older than them all.
+/// It copies values, but only views families and qualifiers: they must outlive it, or be kept.
 class Mutation {
  public:
   /// When set, the store applies the changes only if this passes, in the same atomic step.
@@ -49,8 +61,16 @@ class Mutation {
     values_.reserve(value_bytes);
   }
 
-  /// An explicit timestamp is kept exactly. The put replaces a cell that is no newer than it, and
-  /// otherwise succeeds but stays hidden. A mutation's `store_time` puts share one timestamp.
+  /// A copy of `name` that lives as long as this mutation, or any copy of it.
+  std::string_view keep(std::string name) {
+    if (!names_) {
+      names_ = std::make_shared<std::forward_list<std::string>>();
+    }
+    return names_->emplace_front(std::move(name));
+  }
+
+  /// An explicit timestamp is kept exactly. The put replaces a version of the same time, and is
+  /// lost if the family keeps only newer ones. A mutation's `store_time` puts share one timestamp.
   void put(std::string_view family, std::string_view qualifier, std::string_view value,
            std::int64_t timestamp = store_time) {
     entries_.push_back({family, qualifier, values_.size(), value.size(), timestamp});
@@ -89,6 +109,7 @@ class Mutation {
 
   std::vector<Entry> entries_;
   std::string values_;
+  std::shared_ptr<std::forward_list<std::string>> names_;
   std::size_t deletes_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -8,7 +9,7 @@
 
 namespace hbdao {
 
-/// The newest visible version of one column. The views live as long as the cell's `Row`.
+/// One visible version of one column. The views live as long as the cell's `Row`.
 struct Cell {
   std::string_view family;
   std::string_view qualifier;
@@ -19,7 +20,7 @@ struct Cell {
 /// A row as read. A missing row has no cells, and perhaps no key.
 struct Row {
   std::string_view key;
-  std::vector<Cell> cells;              ///< Sorted bytewise by family, then qualifier.
+  std::vector<Cell> cells;              ///< Bytewise by family and qualifier, then newest first.
   std::shared_ptr<const void> storage;  ///< Owns the viewed bytes; rows may share it.
 
   [[nodiscard]] const Cell* find(std::string_view family, std::string_view qualifier) const {
@@ -31,6 +32,9 @@ struct Row {
     return nullptr;
   }
 };
+
+/// As many versions as each family keeps.
+inline constexpr std::int32_t all_versions = std::numeric_limits<std::int32_t>::max();
 
 struct ColumnName {
   std::string family;

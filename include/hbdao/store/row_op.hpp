@@ -4,6 +4,7 @@
 #include <hbdao/store/mutation.hpp>
 #include <hbdao/store/row.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -14,9 +15,12 @@
 
 namespace hbdao {
 
-/// Reads the newest version of each column in `families`, or in all families if there are none.
+/// Reads the newest versions of each column in `families`, or in all families if there are none.
 struct Get {
   std::span<const std::string> families{};
+  std::int32_t versions = 1;
+  /// If there are any, just these columns are read. They must lie in `families`.
+  std::span<const ColumnName> columns{};
 };
 
 /// Adds to an 8-byte big-endian cell. A missing cell counts as 0; another width is `bad_cell`.
@@ -41,6 +45,12 @@ struct RowOp {
   /// copy may have passed. `found` then has the versions of the guard's column that are left,
   /// newest first.
   bool maybe_repeated = false;
+
+  void clear_outcome() {
+    error.reset();
+    found = {};
+    applied = maybe_repeated = false;
+  }
 };
 
 /// The guard of a mutation or increment; null if there is none.
@@ -58,6 +68,8 @@ inline constexpr std::size_t max_row_key_bytes = 32'000;
 inline constexpr std::size_t max_cell_bytes = std::size_t{10} << 20U;
 /// Half of HBase's default limit on a request.
 inline constexpr std::size_t max_mutation_bytes = std::size_t{128} << 20U;
+/// A server runs each of a guard's further tests on every cell of the row.
+inline constexpr std::size_t max_further_tests = 1'000;
 
 inline Result<void> check_row_key(std::string_view table, std::string_view row) {
   if (row.empty()) {
@@ -72,67 +84,111 @@ inline Result<void> check_row_key(std::string_view table, std::string_view row) 
   return {};
 }
 
+namespace detail {
+
+inline Error refusal(const RowOp& op, std::string_view why) {
+  return Error(Errc::invalid_argument, why).with("table", op.table).with("row", op.row);
+}
+
+Error refusal(const RowOp& op, std::string_view why, const auto& column) {
+  return refusal(op, why).with("column",
+                               std::string(column.family).append(":").append(column.qualifier));
+}
+
+std::size_t cell_bytes(const RowOp& op, const auto& column, std::size_t value_bytes) {
+  return value_bytes + op.row.size() + column.family.size() + column.qualifier.size() + 24;
+}
+
+Error too_large(const RowOp& op, const auto& column, std::size_t bytes) {
+  return refusal(op, "cell is too large", column)
+      .with("bytes", bytes)
+      .with("limit", max_cell_bytes);
+}
+
+inline Result<void> check_guard(const RowOp& op, const Guard& guard) {
+  if (guard.test == Guard::Test::at_least && guard.value.empty()) {
+    return refusal(op, "an at_least guard needs a value", guard);
+  }
+  if (guard.also.size() > max_further_tests) {
+    return refusal(op, "guard has too many further tests").with("limit", max_further_tests);
+  }
+  std::size_t bytes = cell_bytes(op, guard, guard.value.size());
+  if (bytes > max_cell_bytes) {
+    return too_large(op, guard, bytes);
+  }
+  for (const Guard& further : guard.also) {
+    if (guard.test != Guard::Test::equal || further.test != Guard::Test::equal ||
+        !further.also.empty()) {
+      return refusal(op, "a guard of several columns takes only plain equal tests", further);
+    }
+    bytes += cell_bytes(op, further, further.value.size());
+  }
+  if (bytes > max_mutation_bytes / 2) {
+    return refusal(op, "guard is too large").with("limit", max_mutation_bytes / 2);
+  }
+  return {};
+}
+
+inline Result<void> check_get(const RowOp& op, const Get& get) {
+  if (get.versions < 1) {
+    return refusal(op, "get asks for no versions");
+  }
+  for (const ColumnName& column : get.columns) {
+    if (!get.families.empty() && std::ranges::count(get.families, column.family) == 0) {
+      return refusal(op, "column is outside the families of its get", column);
+    }
+    if (const std::size_t bytes = cell_bytes(op, column, 0); bytes > max_cell_bytes) {
+      return too_large(op, column, bytes);
+    }
+  }
+  return {};
+}
+
+inline Result<void> check_mutation(const RowOp& op, const Mutation& mutation) {
+  if (mutation.empty()) {
+    return refusal(op, "mutation changes no column");
+  }
+  std::size_t total = 0;
+  for (std::size_t i = 0; i < mutation.size(); ++i) {
+    const Change change = mutation[i];
+    const std::size_t bytes = cell_bytes(op, change, change.value.value_or("").size());
+    if (bytes > max_cell_bytes) {
+      return too_large(op, change, bytes);
+    }
+    if (change.timestamp < 0) {
+      return refusal(op, "timestamp is negative", change);
+    }
+    if (change.value && change.timestamp != store_time && change.timestamp > max_put_timestamp) {
+      return refusal(op, "timestamp is too late", change).with("limit", max_put_timestamp);
+    }
+    total += bytes;
+  }
+  if (total > max_mutation_bytes) {
+    return refusal(op, "row is too large").with("bytes", total).with("limit", max_mutation_bytes);
+  }
+  return {};
+}
+
+}  // namespace detail
+
 /// Refuses what HBase would refuse obscurely, or along with its neighbours in a batch.
 /// Every store calls it before it applies or sends an operation.
 inline Result<void> check_limits(const RowOp& op) {
   if (auto key = check_row_key(op.table, op.row); !key) {
     return key;
   }
-  const auto refuse = [&op](std::string_view why) {
-    return Error(Errc::invalid_argument, why).with("table", op.table).with("row", op.row);
-  };
-  const auto name = [](const auto& column) {
-    return std::string(column.family).append(":").append(column.qualifier);
-  };
-  const auto cell_bytes = [&op](const auto& column, std::size_t value_bytes) {
-    return value_bytes + op.row.size() + column.family.size() + column.qualifier.size() + 24;
-  };
-  const auto too_large = [&](const auto& column, std::size_t bytes) {
-    return refuse("cell is too large")
-        .with("column", name(column))
-        .with("bytes", bytes)
-        .with("limit", max_cell_bytes);
-  };
   if (const Guard* guard = guard_of(op)) {
-    if (guard->test == Guard::Test::at_least && guard->value.empty()) {
-      return refuse("an at_least guard needs a value").with("column", name(*guard));
-    }
-    if (const auto bytes = cell_bytes(*guard, guard->value.size()); bytes > max_cell_bytes) {
-      return too_large(*guard, bytes);
+    if (auto allowed = detail::check_guard(op, *guard); !allowed) {
+      return allowed;
     }
   }
   if (const auto* increment = std::get_if<Increment>(&op.request)) {
-    const std::size_t bytes = cell_bytes(*increment, sizeof(increment->amount));
-    return bytes > max_cell_bytes ? too_large(*increment, bytes) : Result<void>();
+    const std::size_t bytes = detail::cell_bytes(op, *increment, sizeof(increment->amount));
+    return bytes > max_cell_bytes ? detail::too_large(op, *increment, bytes) : Result<void>();
   }
-  const auto* mutation = std::get_if<Mutation>(&op.request);
-  if (mutation == nullptr) {
-    return {};
-  }
-  if (mutation->empty()) {
-    return refuse("mutation changes no column");
-  }
-  std::size_t total = 0;
-  for (std::size_t i = 0; i < mutation->size(); ++i) {
-    const Change change = (*mutation)[i];
-    const std::size_t bytes = cell_bytes(change, change.value.value_or("").size());
-    if (bytes > max_cell_bytes) {
-      return too_large(change, bytes);
-    }
-    if (change.timestamp < 0) {
-      return refuse("timestamp is negative").with("column", name(change));
-    }
-    if (change.value && change.timestamp != store_time && change.timestamp > max_put_timestamp) {
-      return refuse("timestamp is too late")
-          .with("column", name(change))
-          .with("limit", max_put_timestamp);
-    }
-    total += bytes;
-  }
-  if (total > max_mutation_bytes) {
-    return refuse("row is too large").with("bytes", total).with("limit", max_mutation_bytes);
-  }
-  return {};
+  const auto* get = std::get_if<Get>(&op.request);
+  return get != nullptr ? detail::check_get(op, *get)
+                        : detail::check_mutation(op, std::get<Mutation>(op.request));
 }
 
 }  // namespace hbdao

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hbdao/core/result.hpp>
+#include <hbdao/core/time_range.hpp>
 #include <hbdao/store/filter.hpp>
 #include <hbdao/store/row.hpp>
 #include <hbdao/store/row_op.hpp>
@@ -42,12 +43,25 @@ struct Scan {
 
   /// Drops rows that fail it, if the store is `remote`. Its columns must lie in `families`.
   const Filter* filter = nullptr;
+  std::int32_t versions = 1;  ///< Of each column. A filter tests only the newest in `time`.
+  /// Only versions with these timestamps are seen, and a row without any is left out. A server
+  /// may also see some that are beyond its family's number, until it flushes them.
+  TimeRange time{};
 };
 
 /// Every store calls it before it starts a scan or a count.
 inline Result<void> check_limits(const Scan& scan) {
   if (scan.max_rows == 0) {
     return Error(Errc::invalid_argument, "scan asks for no rows").with("table", scan.table);
+  }
+  if (scan.versions < 1) {
+    return Error(Errc::invalid_argument, "scan asks for no versions").with("table", scan.table);
+  }
+  if (scan.time.begin < 0 || scan.time.end < scan.time.begin) {
+    return Error(Errc::invalid_argument, "time range is negative, or ends before it begins")
+        .with("table", scan.table)
+        .with("begin", scan.time.begin)
+        .with("end", scan.time.end);
   }
   const std::size_t bytes = std::max(scan.range.begin.size(), scan.range.end.size());
   if (bytes > max_row_key_bytes + 1) {

@@ -8,6 +8,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +16,9 @@
 #include <vector>
 
 namespace hbdao {
+
+/// Settings by HBase's names and in its spelling, such as `COMPRESSION` = `GZ`.
+using Attributes = std::map<std::string, std::string, std::less<>>;
 
 /// A column family. Converts from its name.
 struct FamilySpec {
@@ -27,15 +31,19 @@ struct FamilySpec {
   /// Once the store's clock is more than this past a cell's timestamp, no operation sees the cell.
   /// So a timestamp that is ahead of the clock lengthens its life by as much. Zero means for ever.
   std::chrono::seconds ttl{};
+  std::int32_t versions = 1;  ///< How many of a column's newest versions are kept.
+  /// All but `TTL` and `VERSIONS`. An embedded store keeps them, but does not act on them.
+  Attributes attributes{};
 
   bool operator==(const FamilySpec&) const = default;
 };
 
-/// A table's shape. New families keep one version and have a row Bloom filter.
+/// A table's shape. New families have a row Bloom filter, unless they say otherwise.
 struct TableSpec {
   std::string name;                   ///< `name`, or `namespace:name`.
   std::vector<FamilySpec> families;   ///< At least one.
   std::vector<std::string> splits{};  ///< First keys of all regions but the first.
+  Attributes attributes{};
 };
 
 struct StoreTraits {
@@ -45,6 +53,8 @@ struct StoreTraits {
   bool coarse_timestamps = false;
   /// An increment's guard is tested just before it, not in the same atomic step.
   bool loose_increment_guards = false;
+  /// A guard's further columns are not tested.
+  bool single_column_guards = false;
 };
 
 /// HBase's data model: tables of rows of timestamped cells.
@@ -74,17 +84,28 @@ class Store {
   virtual Task<Result<std::vector<std::string>>> split_points(Call& call,
                                                               std::string_view table) = 0;
 
-  /// The table's families, sorted by name, once it is usable; or `Errc::table_missing`.
-  /// Never cached.
-  virtual Task<Result<std::vector<FamilySpec>>> families(Call& call, std::string_view table) = 0;
+  /// The table without its splits, once it is usable; or `Errc::table_missing`. Its families are
+  /// sorted by name. An attribute that has HBase's default may be left out. Never cached.
+  virtual Task<Result<TableSpec>> describe(Call& call, std::string_view table) = 0;
 
   /// Creates the namespace too, if it is missing. Returns, with success or `Errc::table_exists`,
   /// once the table is usable. Splits must be sorted, distinct and not empty.
   virtual Task<Result<void>> create_table(Call& call, const TableSpec& table) = 0;
 
-  /// Succeeds if a family of that name is there already, and leaves its TTL as it is.
+  /// Succeeds if a family of that name is there already, and leaves it as it is.
   virtual Task<Result<void>> add_family(Call& call, std::string_view table,
                                         const FamilySpec& family) = 0;
+
+  /// Gives an existing family this TTL, these versions and these attributes. Its others stay.
+  /// Returns once every region acts on them, so HBase reopens them all even if nothing changes.
+  /// What an earlier setting hid may show again.
+  virtual Task<Result<void>> alter_family(Call& call, std::string_view table,
+                                          const FamilySpec& family) = 0;
+
+  /// Sets these attributes of the table. Its others stay, and so do its families, unless one is
+  /// being added at this moment: HBase takes only a whole description.
+  virtual Task<Result<void>> alter_table(Call& call, std::string_view table,
+                                         const Attributes& attributes) = 0;
 
   /// Destroys the table and its rows.
   virtual Task<Result<void>> drop_table(Call& call, std::string_view table) = 0;

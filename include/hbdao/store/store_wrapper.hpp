@@ -31,8 +31,8 @@ class StoreWrapper : public Store {
   Task<Result<std::vector<std::string>>> split_points(Call& call, std::string_view table) override {
     return inner_->split_points(call, table);
   }
-  Task<Result<std::vector<FamilySpec>>> families(Call& call, std::string_view table) override {
-    return inner_->families(call, table);
+  Task<Result<TableSpec>> describe(Call& call, std::string_view table) override {
+    return inner_->describe(call, table);
   }
   Task<Result<void>> create_table(Call& call, const TableSpec& table) override {
     return inner_->create_table(call, table);
@@ -40,6 +40,14 @@ class StoreWrapper : public Store {
   Task<Result<void>> add_family(Call& call, std::string_view table,
                                 const FamilySpec& family) override {
     return inner_->add_family(call, table, family);
+  }
+  Task<Result<void>> alter_family(Call& call, std::string_view table,
+                                  const FamilySpec& family) override {
+    return inner_->alter_family(call, table, family);
+  }
+  Task<Result<void>> alter_table(Call& call, std::string_view table,
+                                 const Attributes& attributes) override {
+    return inner_->alter_table(call, table, attributes);
   }
   Task<Result<void>> drop_table(Call& call, std::string_view table) override {
     return inner_->drop_table(call, table);

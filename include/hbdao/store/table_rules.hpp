@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hbdao/core/result.hpp>
+#include <hbdao/store/attribute_rules.hpp>
 #include <hbdao/store/store.hpp>
 
 #include <algorithm>
@@ -69,6 +70,15 @@ inline Result<void> check_family_spec(std::string_view table, const FamilySpec& 
         .with("seconds", family.ttl.count())
         .with("limit", max_ttl.count());
   }
+  if (family.versions < 1) {
+    return Error(Errc::invalid_argument, "family must keep one version at least")
+        .with("table", table)
+        .with("family", family.name)
+        .with("versions", family.versions);
+  }
+  if (auto allowed = check_family_attributes(table, family); !allowed) {
+    return allowed;
+  }
   return check_family_name(table, family.name);
 }
 
@@ -84,6 +94,9 @@ inline Result<TableSpec> checked_spec(TableSpec table) {
     if (auto allowed = check_family_spec(table.name, family); !allowed) {
       return allowed.error();
     }
+  }
+  if (auto allowed = check_table_attributes(table.name, table.attributes); !allowed) {
+    return allowed.error();
   }
   const auto& splits = table.splits;
   if ((!splits.empty() && splits.front().empty()) ||
@@ -101,7 +114,7 @@ inline Result<TableSpec> checked_spec(TableSpec table) {
   families.erase(std::unique(families.begin(), families.end()), families.end());
   const auto twice = std::ranges::adjacent_find(families, {}, &FamilySpec::name);
   if (twice != families.end()) {
-    return Error(Errc::invalid_argument, "family has two different times to live")
+    return Error(Errc::invalid_argument, "family is given twice, with different settings")
         .with("table", table.name)
         .with("family", twice->name);
   }
@@ -124,11 +137,16 @@ template <class Check>
 Result<void> check_each_family(const RowOp& op, const Check& check) {
   Result<void> result;
   const auto refuses = [&](std::string_view family) { return !(result = check(family)); };
-  if (const Guard* guard = guard_of(op); guard != nullptr && refuses(guard->family)) {
+  if (const Guard* guard = guard_of(op);
+      guard != nullptr &&
+      (refuses(guard->family) || std::ranges::any_of(guard->also, refuses, &Guard::family))) {
     return result;
   }
   if (const auto* get = std::get_if<Get>(&op.request)) {
-    return std::ranges::any_of(get->families, refuses) ? result : Result<void>();
+    const bool refused = get->columns.empty() || !get->families.empty()
+                             ? std::ranges::any_of(get->families, refuses)
+                             : std::ranges::any_of(get->columns, refuses, &ColumnName::family);
+    return refused ? result : Result<void>();
   }
   if (const auto* increment = std::get_if<Increment>(&op.request)) {
     return check(increment->family);

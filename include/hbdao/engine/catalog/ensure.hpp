@@ -36,11 +36,11 @@ class Ensurer {
  private:
   /// Empty if the table is missing.
   Task<Result<std::vector<FamilySpec>>> families_of(std::string_view table) {
-    HBDAO_CO_LET(families, context_.store.families(call_, table));
+    HBDAO_CO_LET(families, context_.store.describe(call_, table));
     if (!families && families.error().code() == Errc::table_missing) {
       co_return std::vector<FamilySpec>();
     }
-    co_return families;
+    co_return families ? Result<std::vector<FamilySpec>>(families->families) : families.error();
   }
 
   Task<Result<void>> create_if_missing(TableSpec table) {

@@ -100,7 +100,7 @@ class CatalogCache {
     if (fresh->write_refusal) {
       co_return *fresh->write_refusal;
     }
-    HBDAO_CO_CHECK(context_.store.families(call, context_.schema.table));
+    HBDAO_CO_CHECK(context_.store.describe(call, context_.schema.table));
     co_return not_adopted(context_.schema);
   }
 

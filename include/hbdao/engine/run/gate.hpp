@@ -40,6 +40,14 @@ class Gate final : public StoreWrapper {
                                 const FamilySpec& family) override {
     return pass(call, table, StoreWrapper::add_family(call, table, family));
   }
+  Task<Result<void>> alter_family(Call& call, std::string_view table,
+                                  const FamilySpec& family) override {
+    return pass(call, table, StoreWrapper::alter_family(call, table, family));
+  }
+  Task<Result<void>> alter_table(Call& call, std::string_view table,
+                                 const Attributes& attributes) override {
+    return pass(call, table, StoreWrapper::alter_table(call, table, attributes));
+  }
   Task<Result<void>> drop_table(Call& call, std::string_view table) override {
     return pass(call, table, StoreWrapper::drop_table(call, table));
   }
@@ -63,9 +71,8 @@ class Gate final : public StoreWrapper {
 
   static Task<> refuse_each(std::span<RowOp* const> ops) {
     for (RowOp* op : ops) {
+      op->clear_outcome();
       op->error = call_over().with("table", op->table);
-      op->found = {};
-      op->applied = false;
     }
     co_return;
   }
