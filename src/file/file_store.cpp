@@ -305,7 +305,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     if (last_id_ >= max_id) {
       return Error(Errc::store_failure, "no table id is left").with("folder", rocks_->path());
     }
-    const TableRecord table{++last_id_, spec, keeps_history(spec)};
+    const TableRecord table{++last_id_, spec, embedded::keeps_history(spec.families)};
     rocksdb::WriteBatch batch;
     batch.Put(last_id_key(), make_key(table.id)).PermitUncheckedError();
     batch.Put(table_key(spec.name), encode_table(table)).PermitUncheckedError();
@@ -317,7 +317,8 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
   }
 
   Result<void> alter_rows(FileRows& rows, const TableSpec& spec) override {
-    const TableRecord table{rows.id, spec, rows.had_history || keeps_history(spec)};
+    const TableRecord table{rows.id, spec,
+                            rows.had_history || embedded::keeps_history(spec.families)};
     rocksdb::WriteBatch batch;
     batch.Put(table_key(spec.name), encode_table(table)).PermitUncheckedError();
     const RowLocks::Hold every_row(locks_, {});

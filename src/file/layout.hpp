@@ -6,7 +6,6 @@
 #include <hbdao/store/store.hpp>
 #include <hbdao/store/table_rules.hpp>
 
-#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <map>
@@ -51,10 +50,6 @@ struct TableRecord {
   /// Rows may hold older versions, even if no family keeps any now.
   bool had_history = false;
 };
-
-inline bool keeps_history(const TableSpec& spec) {
-  return std::ranges::any_of(spec.families, [](const FamilySpec& f) { return f.versions != 1; });
-}
 
 inline std::string encode_table(const TableRecord& table) {
   using embedded::append_string;

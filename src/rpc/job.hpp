@@ -46,7 +46,8 @@ struct RowsJob;
 struct Ticket {
   RowOp* op = nullptr;
   Lane lane = Lane::reads;
-  std::size_t cell_bytes = 0;  ///< What it adds to a request's cell block.
+  std::size_t cell_bytes = 0;   ///< What it adds to a request's cell block.
+  std::size_t query_bytes = 0;  ///< About what its guard or named columns add to the message.
   RegionPtr region{};
   RowsJob* job = nullptr;
   std::uint64_t nonce = 0;  ///< Lets this one server recognize an increment that comes again.

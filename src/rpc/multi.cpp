@@ -60,6 +60,22 @@ bool share_group(const Ticket& previous, const Ticket& next) {
          (next.lane == Lane::reads || previous.op->row < next.op->row);
 }
 
+std::size_t query_bytes(const RowOp& op) {
+  std::size_t bytes = 0;
+  if (const auto* get = std::get_if<Get>(&op.request)) {
+    for (const ColumnName& column : get->columns) {
+      bytes += column.family.size() + column.qualifier.size();
+    }
+  } else if (const Guard* guard = guard_of(op)) {
+    constexpr std::size_t class_names_bytes = 128;
+    bytes = guard->qualifier.size() + guard->value.size();
+    for (const Guard& further : guard->also) {
+      bytes += class_names_bytes + further.qualifier.size() + further.value.size();
+    }
+  }
+  return bytes;
+}
+
 void set_get(pb::Get& out, std::string_view row, const Get& get) {
   out.mutable_row()->assign(row);
   if (get.versions != 1) {
@@ -216,7 +232,7 @@ Result<Ticket> make_ticket(RowOp& op) {
   if (auto checked = check_remote_limits(op); !checked) {
     return checked.error();
   }
-  Ticket ticket{.op = &op, .lane = Lane::serial_writes};
+  Ticket ticket{.op = &op, .lane = Lane::serial_writes, .query_bytes = query_bytes(op)};
   for_each_cell(op, [&](const Change& change) { ticket.cell_bytes += cell_size(op.row, change); });
   if (std::holds_alternative<Get>(op.request)) {
     ticket.lane = Lane::reads;

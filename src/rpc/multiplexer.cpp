@@ -98,7 +98,7 @@ bool Multiplexer::write_multi(Lane lane, std::string& out, Instant now) {
   while (!queue.jobs.empty() && batch.tickets.size() < pace.depth) {
     RowsJob& job = *queue.jobs.front();
     Ticket& ticket = job.tickets[job.sent];
-    bytes += ticket.cell_bytes;
+    bytes += ticket.cell_bytes + ticket.query_bytes;
     if (bytes > max_batch_bytes && !batch.tickets.empty()) {
       break;
     }

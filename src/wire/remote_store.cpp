@@ -112,8 +112,8 @@ Task<Result<void>> RemoteStore::ensure_family(Call& call, std::string_view table
   }
 }
 
-/// Sends the change even if the master shows it already: only the end of its own procedure tells a
-/// client that the regions have it too.
+/// A family is sent even if the master shows it so already: only the end of its own procedure tells
+/// a client that the regions have it too. A table is not, lest it drop a family added meanwhile.
 Task<Result<void>> RemoteStore::set_values(Call& call, std::string_view table,
                                            std::string_view family, Attributes values,
                                            Result<void> allowed) {
@@ -139,6 +139,9 @@ Task<Result<void>> RemoteStore::set_values(Call& call, std::string_view table,
     }
     before = target;
     set_attributes(target, values);
+    if (family.empty() && target == before) {
+      co_return {};
+    }
     auto replacing =
         family.empty() ? replace_table(call, live) : replace_family(call, table, *part);
     const Result<void> replaced = co_await replacing;

@@ -55,6 +55,7 @@ TEST_P(StoreContract, DescribeGivesBackWhatWasSetAndAlteringKeepsTheRest) {
     expected.attributes["OWNER"] = "support";
     expected.attributes["TEAM"] = "blue";
   }
+  EXPECT_TRUE(client.call(&Store::alter_table, client.table, expected.attributes));
   const TableSpec after = client.describe().value();
   EXPECT_EQ(after.families, expected.families);
   EXPECT_EQ(after.attributes, expected.attributes);

@@ -133,6 +133,18 @@ TEST_F(RpcMultiplexer, LongJobFillsSeveralMultisAndLetsOthersThrough) {
   EXPECT_EQ(groups_of(due().at(1)).at(0), "aput");
 }
 
+TEST_F(RpcMultiplexer, GuardsAndNamedColumnsCountTowardsTheSizeOfAMulti) {
+  pass_probe();
+  const std::string large(600'000, 'v');
+  Mutation mutation = guarded_;
+  mutation.guard = Guard{.family = "f", .qualifier = "q", .value = "", .also = {{"f", "r", large}}};
+  submit("a", mutation, 2);
+  EXPECT_THAT(groups_of(due().at(0)), ElementsAre("atomic a"));
+  const std::vector<ColumnName> columns{{"f", large}};
+  submit("b", Get{.columns = columns}, 2);
+  EXPECT_THAT(groups_of(due().at(0)), ElementsAre("b"));
+}
+
 TEST_F(RpcMultiplexer, EachCallerOfAMultiHasItsOwnDeadline) {
   Caller& hasty = submit("a", Get{}, 1, 1min);
   Caller& patient = submit("b", Get{});

@@ -157,6 +157,10 @@ inline bool has_ttl(std::span<const FamilySpec> families) {
   return std::ranges::any_of(families, [](const FamilySpec& f) { return f.ttl.count() != 0; });
 }
 
+inline bool keeps_history(std::span<const FamilySpec> families) {
+  return std::ranges::any_of(families, [](const FamilySpec& f) { return f.versions != 1; });
+}
+
 /// Which of a table's cells it still keeps at one moment. By default, all.
 struct Retention {
   static constexpr std::int64_t any_timestamp = std::numeric_limits<std::int64_t>::min();

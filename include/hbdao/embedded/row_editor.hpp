@@ -155,8 +155,7 @@ class RowEditor {
       }
     }
     packer_.start(stamp);
-    const bool keeps_history = std::ranges::any_of(
-        retention_.families, [](const FamilySpec& family) { return family.versions > 1; });
+    const bool one_by_one = !repeats_column_ && !keeps_history(retention_.families);
     const PackedColumn* old = nullptr;
     const auto advance = [&] { old = row.next(); };
     advance();
@@ -171,14 +170,12 @@ class RowEditor {
         advance();
       }
       const auto begin = next++;
-      while (repeats_column_ && next != order_.end() &&
-             compare_columns(mutation[*next], first) == 0) {
-        ++next;
-      }
-      if (keeps_history || next - begin > 1) {
-        apply_all(mutation, {begin, next}, times, column);
-      } else {
+      if (one_by_one) {
         apply_one(first, times.of(first), column);
+      } else {
+        next = std::find_if(next, order_.end(),
+                            [&](auto i) { return compare_columns(mutation[i], first) != 0; });
+        apply_all(mutation, {begin, next}, times, column);
       }
       packer_.add(column);
     }
@@ -210,8 +207,8 @@ class RowEditor {
   }
 
   /// Leaves the column's older versions in `older_`.
-  void apply_all(const Mutation& mutation, std::span<const std::uint32_t> changes, Times times,
-                 PackedColumn& column) {
+  [[gnu::noinline]] void apply_all(const Mutation& mutation, std::span<const std::uint32_t> changes,
+                                   Times times, PackedColumn& column) {
     versions_.clear();
     column.for_each_version([this](const Version& version) { versions_.push_back(version); });
     for (const std::uint32_t index : changes) {

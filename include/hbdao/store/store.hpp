@@ -103,7 +103,8 @@ class Store {
                                           const FamilySpec& family) = 0;
 
   /// Sets these attributes of the table. Its others stay, and so do its families, unless one is
-  /// being added at this moment: HBase takes only a whole description.
+  /// being added at this moment: HBase takes only a whole description. So add families first.
+  /// Does nothing if the table has them all, although its regions may still be reopening.
   virtual Task<Result<void>> alter_table(Call& call, std::string_view table,
                                          const Attributes& attributes) = 0;
 
