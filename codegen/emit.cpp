@@ -11,8 +11,8 @@ std::string spell(const TypeName& type, const std::string& keyword) {
 }
 
 /// Lengths keep `a_b::c` and `a::b_c` apart.
-std::string guard_of(const TypeName& type) {
-  std::string guard = "HBDAO_ENUM_";
+std::string guard_of(const std::string& kind, const TypeName& type) {
+  std::string guard = "HBDAO_" + kind + "_";
   for (const Scope& scope : type.scopes) {
     guard += std::to_string(scope.name.size()) + scope.name;
   }
@@ -20,7 +20,7 @@ std::string guard_of(const TypeName& type) {
 }
 
 void emit_enum(std::ostream& out, const Enum& enumeration) {
-  const std::string guard = guard_of(enumeration.type);
+  const std::string guard = guard_of("ENUM", enumeration.type);
   const std::string type = spell(enumeration.type, "enum");
   out << "\n#ifndef " << guard << "\n#define " << guard << "\n"
       << "template <>\nstruct hbdao::EnumNames<" << type << "> {\n";
@@ -40,6 +40,23 @@ void emit_enum(std::ostream& out, const Enum& enumeration) {
     }
   }
   out << "    }\n  }\n};\nstatic_assert(hbdao::check_enum<" << type << ">());\n#endif\n";
+}
+
+/// The structured binding stops compiling when the struct gains or loses a member.
+void emit_record(std::ostream& out, const Record& record) {
+  const std::string guard = guard_of("JSON", record.type);
+  out << "\n#ifndef " << guard << "\n#define " << guard << "\n"
+      << "template <>\nstruct hbdao::JsonMembers<" << spell(record.type, "struct") << "> {\n"
+      << "  static bool each(auto& value, const auto& visit) {\n    [[maybe_unused]] auto& [";
+  for (std::size_t i = 0; i < record.members.size(); ++i) {
+    out << (i == 0 ? "_" : ", _") << i;
+  }
+  out << "] = value;  // If this fails, run hbdao-gen again.\n    return ";
+  for (const std::string& name : record.members) {
+    out << (&name == record.members.data() ? "" : " &&\n           ") << "visit(\"" << name
+        << "\", value." << name << ")";
+  }
+  out << ";\n  }\n};\n#endif\n";
 }
 
 void emit_members(std::ostream& out, const std::vector<Member>& members,
@@ -94,6 +111,11 @@ std::string emit(const std::vector<Entity>& entities, const std::string& include
     for (const Enum& enumeration : entity.enums) {
       if (emitted.insert(enumeration.type.qualified()).second) {
         emit_enum(out, enumeration);
+      }
+    }
+    for (const Record& record : entity.records) {
+      if (emitted.insert(record.type.qualified()).second) {
+        emit_record(out, record);
       }
     }
     emit_entity(out, entity);

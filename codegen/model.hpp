@@ -43,10 +43,17 @@ struct Member {
   std::vector<Member> nested;  ///< Empty unless the member is a struct that can be walked.
 };
 
+/// A struct that may be stored as JSON.
+struct Record {
+  TypeName type;
+  std::vector<std::string> members;
+};
+
 struct Entity {
   TypeName type;
   std::vector<Member> members;
-  std::vector<Enum> enums;  ///< Those that the members reach, perhaps repeated.
+  std::vector<Enum> enums;      ///< Those that the members reach, perhaps repeated.
+  std::vector<Record> records;  ///< Likewise, if the header includes <hbdao/json.hpp>.
   std::string dao_name;
   bool dao_name_taken = false;
 };

@@ -87,6 +87,7 @@ class Parser {
       report(problem.where, problem.text);
     }
     member_count_ = 0;
+    reached_.clear();
     entity.members = read_members(record, path + "::", 0);
     if (member_count_ == 0) {
       report(record, "'" + path + "' has no data members; add at least its key");
@@ -151,8 +152,52 @@ class Parser {
                         " deep; flatten it, or specialize hbdao::Codec for its type");
     } else if (can_walk(declaration)) {
       member.nested = read_members(declaration, path + '.', depth + 1);
+      note_record(declaration);
+    } else {
+      read_contents(type, field, subject);
     }
     return member;
+  }
+
+  /// Finds the enums and structs inside a map, a history or JSON.
+  void read_contents(CXType type, CXCursor field, const std::string& subject) {
+    const CXCursor declaration = clang_getTypeDeclaration(type);
+    if (type.kind == CXType_Enum && !is_std(type, "byte")) {
+      // The member may be transient, so an enum that cannot be named is the compiler's to refuse.
+      if (std::holds_alternative<TypeName>(survey_.name(declaration))) {
+        read_enum(declaration, field, subject);
+      }
+    } else if (can_walk(declaration)) {
+      if (note_record(declaration)) {
+        for (const CXCursor inner : fields_of(type)) {
+          read_contents(clang_getCanonicalType(clang_getCursorType(inner)), field, subject);
+        }
+      }
+    } else if (is_record(declaration)) {
+      for (int i = 0; i < clang_Type_getNumTemplateArguments(type); ++i) {
+        const CXType argument =
+            clang_Type_getTemplateArgumentAsType(type, static_cast<unsigned>(i));
+        read_contents(clang_getCanonicalType(argument), field, subject);
+      }
+    }
+  }
+
+  /// False if it has been noted before, or needs no names.
+  bool note_record(CXCursor declaration) {
+    const auto name = survey_.name(declaration);
+    const auto* type = std::get_if<TypeName>(&name);
+    if (type == nullptr || !survey_.declares("hbdao::JsonMembers") ||
+        !reached_.insert(type->qualified()).second) {
+      return false;
+    }
+    Record record{*type, {}};
+    for (const CXCursor field : fields_of(clang_getCursorType(declaration))) {
+      record.members.push_back(name_of(field));
+    }
+    if (!record.members.empty()) {
+      entities_.back().records.push_back(std::move(record));
+    }
+    return true;
   }
 
   /// A struct with its own codec is one cell, so what it holds need not be storable.
@@ -184,6 +229,7 @@ class Parser {
   Survey survey_;
   std::vector<Entity> entities_;
   std::set<std::string> dao_names_;
+  std::set<std::string> reached_;
   int member_count_ = 0;
   std::string errors_;
 };

@@ -4,6 +4,7 @@
 #include <hbdao/mapping/annotations.hpp>
 #include <hbdao/mapping/codec.hpp>
 #include <hbdao/mapping/counter.hpp>
+#include <hbdao/mapping/versioned.hpp>
 
 #include <chrono>
 #include <cstdint>

@@ -118,6 +118,12 @@ T_PERMIT
   baseinfo:STATE.by_state = ready
   baseinfo:STATE.newest = ready
   baseinfo:TTL = 0
+  baseinfo:TYPE.baseinfo:CARRIER = any
+  baseinfo:TYPE.baseinfo:FILED = 1000000000ns
+  baseinfo:TYPE.baseinfo:ROUTE = any?
+  baseinfo:TYPE.baseinfo:ROUTE.FROM = any
+  baseinfo:TYPE.baseinfo:STATE = any
+  baseinfo:TYPE.d:MEMO = any?
   baseinfo:_ = <4>
 )");
 }

@@ -59,6 +59,15 @@ class Draw {
     } else if constexpr (std::is_same_v<V, std::chrono::year_month_day>) {
       const int day = one_in(8) ? between(-4'000'000, 4'000'000) : between(15'700, 15'770);
       return one_in(30) ? V{} : V{std::chrono::sys_days{std::chrono::days{day}}};
+    } else if constexpr (requires { V::limit; }) {
+      // A decimal, often equal to one of another scale.
+      const int scale = between(-1, 3);
+      return one_in(8) ? V(whole<std::int64_t>(), scale) * whole<std::int64_t>()
+                       : V(between(-30, 30) * 5, 1).rounded(scale);
+    } else if constexpr (requires(V span) { span.count(); }) {
+      return V{whole<typename V::rep>()};
+    } else if constexpr (requires { typename V::value_type; }) {
+      return V(below(3), static_cast<typename V::value_type>(between(-1, 1)));
     } else {
       return time<V>();
     }

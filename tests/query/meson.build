@@ -1,5 +1,6 @@
 query_test = executable(
   'query_test',
+  'codec_property_test.cpp',
   'cost_test.cpp',
   'docs_test.cpp',
   'explain_test.cpp',
@@ -7,7 +8,7 @@ query_test = executable(
   'layout_test.cpp',
   'misuse_test.cpp',
   'property_test.cpp',
-  hbdao_generator.process('layouts.hpp', 'manual.hpp', 'reading.hpp', 'sample.hpp'),
+  hbdao_generator.process('java_sample.hpp', 'layouts.hpp', 'manual.hpp', 'reading.hpp', 'sample.hpp'),
   link_with: static_library(
     'query_support',
     'oracle.cpp',

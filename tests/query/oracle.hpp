@@ -35,6 +35,9 @@ std::partial_ordering compare(const A& a, const B& b) {
     __extension__ using Wide = __int128;
     return Wide{a.time_since_epoch().count()} * A::period::num * B::period::den <=>
            Wide{b.time_since_epoch().count()} * B::period::num * A::period::den;
+  } else if constexpr (requires { a.count() + b.count(); }) {
+    using std::chrono::sys_time;
+    return compare(sys_time<A>(a), sys_time<B>(b));
   } else {
     using Common = std::common_type_t<A, B>;
     return static_cast<Common>(a) <=> static_cast<Common>(b);
@@ -89,7 +92,8 @@ std::string show(const std::optional<V>& value) {
   } else if constexpr (TimePoint<V>) {
     out << value->time_since_epoch().count() << '*' << V::period::num << '/' << V::period::den;
   } else {
-    out << std::string_view(*std::optional(Codec<V>::encode(*value)));
+    const auto text = std::optional(Codec<V>::encode(*value));
+    out << escape(*text);
   }
   return out.str();
 }

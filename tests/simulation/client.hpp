@@ -91,9 +91,7 @@ class Client {
   [[nodiscard]] const hbdao::engine::Schema& schema() const { return tasks_.context().schema; }
   [[nodiscard]] bool has_counter() const { return build_.counter != nullptr; }
 
-  Task<hbdao::Result<void>> ensure() {
-    return tasks_.ensure(call(), hbdao::model::Adoption::refuse);
-  }
+  Task<hbdao::Result<void>> ensure() { return tasks_.ensure(call(), hbdao::model::Verb::ensure); }
 
   Task<hbdao::Result<hbdao::IndexReport>> upkeep(Upkeep job, std::string_view index = {}) {
     return tasks_.upkeep(call(), job, index, upkeep_options_);
@@ -183,8 +181,7 @@ class Client {
   }
 
   Task<> increment(std::string id) {
-    HBDAO_CO_LET(done,
-                 perform(Verb::increment, {.id = id, .hits = 1}, {.counter = build_.counter}));
+    HBDAO_CO_LET(done, perform(Verb::increment, {.id = id, .hits = 1}, {.member = build_.counter}));
     if (done.code == Errc::not_found) {
       note(done, "increment missed", [](State& state) { return !state.row; });
     } else if (done.may_have_applied()) {

@@ -326,7 +326,8 @@ TEST_P(Sessions, TablesGetTheTtlAndUpdateRenewsEveryCell) {
   EXPECT_EQ(ttl_of("T_SESSION", 0), 30min);
   EXPECT_EQ(ttl_of("T_SESSION", 1), 30min);
   EXPECT_EQ(ttl_of("T_SESSION.index.by_user", 0), 90min);
-  EXPECT_THAT(db.ensure<EternalSession>(), FailsWith(Errc::schema_mismatch, "stored_seconds=1800"));
+  EXPECT_THAT(db.ensure<EternalSession>(),
+              FailsWith(Errc::schema_mismatch, "about=TTL stored=1800"));
   EXPECT_THAT(Dao<EternalSession>(db).put({"s"}), FailsWith(Errc::schema_mismatch, "TTL"));
 
   const SessionDao sessions{db};

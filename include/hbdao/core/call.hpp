@@ -3,6 +3,7 @@
 #include <hbdao/core/cancellation.hpp>
 #include <hbdao/core/function_ref.hpp>
 #include <hbdao/core/mailbox.hpp>
+#include <hbdao/core/time_range.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -31,6 +32,8 @@ class Call {
   }
 
   Tally tally;
+  TimeRange time;         ///< The part of the past that its reads see.
+  bool migrates = false;  ///< Whether it is the one that fills a table which is closed to others.
 
   [[nodiscard]] Mailbox& home() const { return home_; }
   [[nodiscard]] Instant now() const { return home_.now(); }

@@ -41,6 +41,9 @@ enum class Errc {
   corrupt,            ///< Stored or received bytes are malformed.
   unsupported,        ///< The data has a newer format, or the server lacks a needed feature.
   store_failure,      ///< Any other failure of the server or the disk.
+  needs_consent,      ///< A change of schema can lose data, and nobody has agreed to it.
+  migrating,          ///< The table is still being filled from another.
+  history_lost,       ///< A read of the past needs a version that its family no longer keeps.
 };
 
 /// A stable code, a fixed summary, keyed context and any known remedy. Never holds a cell value.

@@ -47,6 +47,21 @@ struct KeyTraits<KeyFields<Parts...>> {
   static constexpr bool can_add = KeyFields<Parts...>::has_serial;
 };
 
+template <class Path>
+using MapKey = typename Path::Value::key_type;
+
+template <class Path>
+using MapValue = typename Path::Value::mapped_type;
+
+/// Rounded up or down, and no further than 64 bits reach.
+template <class Tick>
+std::int64_t milliseconds_at(std::chrono::sys_time<Tick> time, bool up) {
+  constexpr model::Integer unit = 1'000'000;
+  const model::Integer nanos = to_integer(time) + (up ? unit - 1 : 0);
+  const model::Integer whole = nanos < 0 ? -1 : nanos / unit;
+  return whole > TimeRange().end ? TimeRange().end : static_cast<std::int64_t>(whole);
+}
+
 }  // namespace detail
 
 /// Stores and finds the entities of one type.
@@ -88,6 +103,24 @@ class Dao {
   }
   [[nodiscard]] Dao with(const std::stop_token& stop) const {
     return Dao(table_->with({.stop = stop}));
+  }
+
+  /// A DAO that reads rows as they were at `time`, from the versions that their families keep.
+  /// Where one is no longer kept, it fails with `Errc::history_lost`. It cannot write.
+  template <class Tick>
+  [[nodiscard]] Dao as_of(std::chrono::sys_time<Tick> time) const {
+    const std::int64_t last = detail::milliseconds_at(time, false);
+    return Dao(table_->with({.time = {.end = last == TimeRange().end ? last : last + 1}}));
+  }
+
+  /// The same just before `until`, of only the rows that have a cell written at or after `from`.
+  /// A `Versioned` member holds just the versions between the two.
+  template <class FromTick, class UntilTick = std::chrono::milliseconds>
+  [[nodiscard]] Dao changed_between(
+      std::chrono::sys_time<FromTick> from,
+      std::chrono::sys_time<UntilTick> until = Timestamp::max()) const {
+    return Dao(table_->with(
+        {.time = {detail::milliseconds_at(from, true), detail::milliseconds_at(until, true)}}));
   }
 
   /// Stores `entity` under the next serial key, whatever its id was, and returns it with that id.
@@ -178,6 +211,45 @@ class Dao {
   template <class Path, class Range = std::initializer_list<std::pair<Key, std::int64_t>>>
   auto increment_all_async(Range&& amounts, const Column<Path>& counter) const {
     return start(increments_job(amounts, counter));
+  }
+
+  /// One entry of a map, without reading the others. Empty if it, or the row, is missing.
+  template <class Path>
+  Result<std::optional<detail::MapValue<Path>>> get_entry(const Key& key, const Column<Path>& map,
+                                                          detail::MapKey<Path> entry) const {
+    return run(entry_job<Verb::get_entry>(key, map, std::move(entry)));
+  }
+
+  template <class Path>
+  auto get_entry_async(const Key& key, const Column<Path>& map, detail::MapKey<Path> entry) const {
+    return start(entry_job<Verb::get_entry>(key, map, std::move(entry)));
+  }
+
+  /// Adds or replaces one entry. Fails with `Errc::not_found` if there is no row, except in a
+  /// foreign table, where it is one plain put.
+  template <class Path>
+  Result<void> put_entry(const Key& key, const Column<Path>& map, detail::MapKey<Path> entry,
+                         detail::MapValue<Path> value) const {
+    return run(entry_job<Verb::put_entry>(key, map, std::move(entry), std::move(value)));
+  }
+
+  template <class Path>
+  auto put_entry_async(const Key& key, const Column<Path>& map, detail::MapKey<Path> entry,
+                       detail::MapValue<Path> value) const {
+    return start(entry_job<Verb::put_entry>(key, map, std::move(entry), std::move(value)));
+  }
+
+  /// Says whether there was such an entry.
+  template <class Path>
+  Result<bool> erase_entry(const Key& key, const Column<Path>& map,
+                           detail::MapKey<Path> entry) const {
+    return run(entry_job<Verb::erase_entry>(key, map, std::move(entry)));
+  }
+
+  template <class Path>
+  auto erase_entry_async(const Key& key, const Column<Path>& map,
+                         detail::MapKey<Path> entry) const {
+    return start(entry_job<Verb::erase_entry>(key, map, std::move(entry)));
   }
 
   /// Numbers are drawn in the order of the input.
@@ -305,6 +377,17 @@ class Dao {
     return start(upkeep<void>(Verb::drop_index, index));
   }
 
+  /// Finishes the entity's renames and changes of default, by rewriting rows while writers run.
+  /// From its start, builds that use a former column can no longer read or write. If it is
+  /// stopped or killed, the next call resumes.
+  Result<MigrationReport> migrate(const MigrationOptions& options = {}) const {
+    return run(migration(options));
+  }
+
+  auto migrate_async(const MigrationOptions& options = {}) const {
+    return start(migration(options));
+  }
+
   /// The key under which `entity` is, or would be, stored.
   static Key key_of(const T& entity) { return KeyAccess::get(entity); }
 
@@ -336,6 +419,19 @@ class Dao {
   static detail::UpkeepJob<Outcome> upkeep(Verb verb, std::string_view index = {},
                                            const UpkeepOptions& options = {}) {
     return {{{verb}, std::string(index), options}};
+  }
+
+  static auto migration(const MigrationOptions& options) {
+    detail::UpkeepJob<MigrationReport> job{{{Verb::migrate}}};
+    job.request.migration = options;
+    return job;
+  }
+
+  template <Verb Action, class Path>
+  static detail::EntryJob<Path, Action> entry_job(const Key& key, const Column<Path>& map,
+                                                  auto&&... entry) {
+    static_assert(std::is_same_v<typename Path::Entity, T>, "the map is another entity's");
+    return {probe(key), map.hbdao_member, std::forward<decltype(entry)>(entry)...};
   }
 
   template <class Path>

@@ -181,8 +181,8 @@ class [[nodiscard]] Query {
   Result<std::size_t> count() const { return run(job({{Verb::count}}, Count())); }
   auto count_async() const { return start(job({{Verb::count}}, Count())); }
 
-  /// Of the values that are not null: a `double`, or a 64-bit integer that is an error when it
-  /// would overflow.
+  /// Of the values that are not null: a `double`, a `Decimal`, or a 64-bit integer that is an error
+  /// when it would overflow.
   template <class Path>
   auto sum(const Column<Path>& member) const {
     return run(sum_job(member));

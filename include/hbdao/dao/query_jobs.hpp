@@ -102,20 +102,28 @@ struct OutcomeOnly {
   static Result<Value> finish(model::QueryRequest& request) { return std::move(request.*Outcome); }
 };
 
+/// Such as `Decimal`.
+template <class T>
+concept ExactNumber = requires { requires Codec<T>::is_number; };
+
 template <class Entity, class Path>
-inline constexpr bool is_summable = std::is_same_v<Entity, typename Path::Entity> &&
-                                    (kind_of<typename Path::Value> == model::Kind::integer ||
-                                     std::floating_point<typename Path::Value>);
+inline constexpr bool is_summable =
+    std::is_same_v<Entity, typename Path::Entity> &&
+    (kind_of<typename Path::Value> == model::Kind::integer ||
+     std::floating_point<typename Path::Value> || ExactNumber<typename Path::Value>);
 
 template <class Entity, class Path>
 struct Summer {
   using Value = typename Path::Value;
   static constexpr bool whole = kind_of<Value> == model::Kind::integer;
   using Whole = std::conditional_t<std::is_unsigned_v<Value>, std::uint64_t, std::int64_t>;
-  using Sum = std::conditional_t<whole, Whole, double>;
+  template <class IfWhole, class IfReal>
+  using Choose =
+      std::conditional_t<whole, IfWhole, std::conditional_t<ExactNumber<Value>, Value, IfReal>>;
+  using Sum = Choose<Whole, double>;
 
   std::string_view member;
-  std::conditional_t<whole, model::Integer, long double> total = 0;
+  Choose<model::Integer, long double> total = 0;
 
   void add([[maybe_unused]] void* entity) {
     if constexpr (is_summable<Entity, Path>) {

@@ -35,7 +35,7 @@ struct Changing {
 
 struct Counting {
   model::Member counter;
-  void bind(model::Edit& edit) const { edit.counter = &counter; }
+  void bind(model::Edit& edit) const { edit.member = &counter; }
 };
 
 /// The engine writes only to entities that the DAO made or copied, which are not const.
@@ -67,6 +67,53 @@ struct RowJob {
     return request;
   }
   auto finish() { return outcome_of<Convert>(slot); }
+};
+
+/// A call on one entry of the map at `Path`. The entity has its row's key, and that entry.
+template <class Path, model::Verb Action>
+struct EntryJob {
+  using Map = typename Path::Value;
+  using Value = typename Map::mapped_type;
+
+  typename Path::Entity entity;
+  model::Member member;
+  typename Map::key_type key;
+  Value value{};
+  mutable bool was_there = false;
+  model::Slot slot{};
+  model::RowsRequest request{{Action}};
+
+  void operator()(void* read) const {
+    auto& found = *static_cast<typename Path::Entity*>(read);
+    if constexpr (Action == model::Verb::put_entry) {
+      Path::write(found).insert_or_assign(key, value);
+    } else {
+      was_there = Path::read(found) != nullptr && Path::write(found).erase(key) != 0;
+    }
+  }
+
+  model::Request& bind() {
+    Path::write(entity).insert_or_assign(key, value);
+    slot = slot_for(entity);
+    request.slots = std::span(&slot, 1);
+    request.edit = {*this, nullptr, &member};
+    return request;
+  }
+
+  auto finish() {
+    if constexpr (Action == model::Verb::put_entry) {
+      return slot.error ? Result<void>(*slot.error) : Result<void>();
+    } else if constexpr (Action == model::Verb::erase_entry) {
+      const bool failed = slot.error && slot.error->code() != Errc::not_found;
+      return failed ? Result<bool>(*slot.error) : Result<bool>(was_there && !slot.error);
+    } else {
+      using Outcome = Result<std::optional<Value>>;
+      Map& map = Path::write(entity);
+      return slot.error                 ? Outcome(*slot.error)
+             : !slot.hit || map.empty() ? Outcome(std::nullopt)
+                                        : Outcome(std::optional(std::move(map.begin()->second)));
+    }
+  }
 };
 
 template <auto Convert, class Entities, class Edit = NoEdit>
@@ -142,7 +189,7 @@ struct LoadJob {
   }
 };
 
-/// `Outcome` is `IndexReport`, the vector of `IndexStatus`, or `void`.
+/// `Outcome` is `IndexReport`, `MigrationReport`, the vector of `IndexStatus`, or `void`.
 template <class Outcome>
 struct UpkeepJob {
   model::UpkeepRequest request;
@@ -156,6 +203,8 @@ struct UpkeepJob {
       return {};
     } else if constexpr (std::same_as<Outcome, IndexReport>) {
       return std::move(request.report);
+    } else if constexpr (std::same_as<Outcome, MigrationReport>) {
+      return std::move(request.migrated);
     } else {
       return std::move(request.indexes);
     }

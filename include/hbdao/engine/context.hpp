@@ -9,6 +9,7 @@
 #include <chrono>
 #include <exception>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace hbdao::engine {
@@ -55,6 +56,17 @@ inline Task<Result<void>> execute_one(Store& store, Call& call, RowOp& op) {
   if (op.error) {
     co_return *op.error;
   }
+  co_return Result<void>();
+}
+
+/// Runs `task`, and puts its value into `outcome`.
+template <class Outcome, class T>
+Task<Result<void>> keeping(Outcome& outcome, Task<Result<T>> task) {
+  Result<T> result = co_await task;
+  if (!result) {
+    co_return result.error();
+  }
+  outcome = std::move(*result);
   co_return Result<void>();
 }
 

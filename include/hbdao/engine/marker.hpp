@@ -24,7 +24,7 @@ class Marker {
 
   explicit Marker(std::string_view text) : text_(text) {}
   Marker(const Schema& schema, const Row& row)
-      : cell_(row.find(schema.marker.family, schema.marker.qualifier)),
+      : cell_(schema.foreign ? nullptr : row.find(schema.marker.family, schema.marker.qualifier)),
         text_(cell_ != nullptr ? cell_->value : "") {}
 
   [[nodiscard]] const Cell* cell() const { return cell_; }

@@ -7,8 +7,13 @@
 #include <hbdao/store/row_op.hpp>
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 /// Entities to rows and back.
 namespace hbdao::engine {
@@ -23,7 +28,7 @@ inline Error cell_error(const Schema& schema, std::string_view row, const Field&
   return row_error(schema, row, code, summary)
       .with("column", field.column())
       .with("member", std::string(schema.type->name) + "::" + field.path)
-      .with("codec", field.type->codec);
+      .with("codec", field.codec.name());
 }
 
 inline Result<std::string> encode_key(const Schema& schema, const void* entity) {
@@ -63,17 +68,110 @@ inline Result<void> decode_key(const Schema& schema, std::string_view key, void*
   return {};
 }
 
-/// An empty cell is missing, unless the member's codec has a value for it.
-inline bool reads_as_missing(const Schema& schema, const Field& field, std::string_view text) {
-  if (!text.empty() || field.kind() == Kind::text) {
-    return false;
-  }
-  return field.type->built_in || !field.parse(text, make_entity(*schema.type).get());
+/// A member's cell, and the place that it was found at.
+struct StoredCell {
+  const Cell* cell;  ///< Null if the row has none.
+  const Place* place;
+};
+
+/// While a member is being renamed, the later of its two cells counts.
+inline StoredCell later_cell(const Field& field, const Cell* own, const Row& row) {
+  const Cell* old =
+      field.former ? row.find(field.former->name.family, field.former->name.qualifier) : nullptr;
+  return old != nullptr && (own == nullptr || old->timestamp > own->timestamp)
+             ? StoredCell{old, &*field.former}
+             : StoredCell{own, &field};
 }
 
-/// Sets `wanted` from the row's cells, and leaves members without a cell alone.
+inline StoredCell stored_cell(const Field& field, const Row& row) {
+  return later_cell(field, row.find(field.name.family, field.name.qualifier), row);
+}
+
+/// An empty cell is missing, unless its codec has a value for it.
+inline bool reads_as_missing(const Schema& schema, const Field& field, const StoredCell& stored) {
+  if (stored.cell == nullptr || !stored.cell->value.empty()) {
+    return stored.cell == nullptr;
+  }
+  const CellCodec& codec = stored.place->codec;
+  return codec.type->built_in
+             ? field.kind() != Kind::text
+             : !codec.decode("", field.access->write(make_entity(*schema.type).get()));
+}
+
+inline Error unparsed_cell(const Schema& schema, const Row& row, const Field& field,
+                           const StoredCell& stored) {
+  const Cell& cell = *stored.cell;
+  return row_error(schema, row.key, Errc::bad_cell, "cell does not parse")
+      .with("column", std::string(cell.family).append(":").append(cell.qualifier))
+      .with("member", std::string(schema.type->name) + "::" + field.path)
+      .with("codec", stored.place->codec.name())
+      .with("bytes", cell.value.size())
+      .with_hint("mend the cell, or give the member a type or Codec that can hold it");
+}
+
+/// `cells` start at the map's first entry, if it has any.
+inline Result<void> decode_entries(const Schema& schema, const Row& row, const Field& field,
+                                   std::span<const Cell> cells, void* entity) {
+  const Cell* newest = nullptr;
+  for (const Cell& cell : cells) {
+    if (!field.owns(cell.family, cell.qualifier)) {
+      break;
+    }
+    if (newest != nullptr && newest->qualifier == cell.qualifier) {
+      continue;
+    }
+    newest = &cell;
+    const std::string_view name = cell.qualifier.substr(field.name.qualifier.size());
+    bool is_key = false;
+    bool is_missing = false;
+    const auto fill = [&](void* key, void* value) {
+      // Another spelling would be an entry that no write can reach.
+      const auto compare = [&](std::string_view own) { is_key = own == name; };
+      if (!field.key_codec.decode(name, key) || !field.key_codec.encode_key(key, compare) ||
+          !is_key) {
+        return false;
+      }
+      const bool parsed = field.codec.decode(cell.value, value);
+      is_missing = !parsed && cell.value.empty();
+      return parsed;
+    };
+    if (!field.access->map->insert(field.access->write(entity), fill) && !is_missing) {
+      const Error error = unparsed_cell(schema, row, field, {&cell, &field});
+      return is_key ? error : error.as(Errc::bad_cell, "qualifier is not a key of the map");
+    }
+  }
+  return {};
+}
+
+/// `cells` start at the member's newest version, if it has any. An empty one ends its history.
+inline Result<void> decode_history(const Schema& schema, const Row& row, const Field& field,
+                                   std::span<const Cell> cells, void* entity) {
+  for (const Cell& cell : cells) {
+    if (!field.owns(cell.family, cell.qualifier) ||
+        reads_as_missing(schema, field, {&cell, &field})) {
+      break;
+    }
+    if (!field.codec.decode(cell.value, field.access->history->append(entity, cell.timestamp))) {
+      return unparsed_cell(schema, row, field, {&cell, &field}).with("timestamp", cell.timestamp);
+    }
+  }
+  return {};
+}
+
+/// For members without a cell. One whose type cannot hold the recorded default keeps its own.
+inline void use_recorded_defaults(std::span<const Field* const> fields, void* entity) {
+  for (const Field* field : fields) {
+    const auto* recorded = field->recorded_default.get();
+    if (recorded != nullptr && field->access->read(entity) != nullptr) {
+      static_cast<void>(recorded->codec->decode(recorded->text, field->access->write(entity)));
+    }
+  }
+}
+
+/// Sets `wanted` from the row's cells. `entity` must have its defaults in them.
 inline Result<void> decode_cells(const Schema& schema, const Row& row, const CellList& wanted,
                                  void* entity) {
+  std::vector<const Field*> defaulted;
   auto cell = row.cells.begin();
   for (const Field* field : wanted) {
     int order = 1;
@@ -84,18 +182,39 @@ inline Result<void> decode_cells(const Schema& schema, const Row& row, const Cel
         break;
       }
     }
-    const std::string_view text = order == 0 ? (cell++)->value : std::string_view();
-    if (order != 0 || reads_as_missing(schema, *field, text)) {
-      if (field->in_key) {
-        return cell_error(schema, row.key, *field, Errc::bad_cell, "key member's cell is missing");
+    if (!field->has_one_cell()) {
+      const auto decode = field->is_map() ? decode_entries : decode_history;
+      if (auto decoded = decode(schema, row, *field, {cell, row.cells.end()}, entity); !decoded) {
+        return decoded;
       }
-    } else if (!field->parse(text, entity)) {
-      return cell_error(schema, row.key, *field, Errc::bad_cell, "cell does not parse")
-          .with("bytes", text.size())
-          .with_hint("mend the cell, or give the member a type or Codec that can hold it");
+      continue;
+    }
+    const StoredCell stored = later_cell(*field, order == 0 ? &*cell++ : nullptr, row);
+    if (!reads_as_missing(schema, *field, stored)) {
+      if (!stored.place->codec.decode(stored.cell->value, field->access->write(entity))) {
+        return unparsed_cell(schema, row, *field, stored);
+      }
+    } else if (field->in_key) {
+      return cell_error(schema, row.key, *field, Errc::bad_cell, "key member's cell is missing");
+    } else if (field->recorded_default.get() != nullptr) {
+      defaulted.push_back(field);
     }
   }
+  // Last, when it is known which optional structs are there.
+  use_recorded_defaults(defaulted, entity);
   return {};
+}
+
+/// What to fetch to decode these members, of which none is a map.
+inline std::vector<ColumnName> columns_of(const Schema& schema, const CellList& fields) {
+  std::vector<ColumnName> columns(schema.foreign ? 0 : 1, schema.marker);
+  for (const Field* field : fields) {
+    columns.push_back(field->name);
+    if (field->former) {
+      columns.push_back(field->former->name);
+    }
+  }
+  return columns;
 }
 
 /// Resets `entity`, and reads the key and `wanted` into it.
@@ -109,28 +228,76 @@ inline Result<void> decode_row(const Schema& schema, const Row& row, const CellL
 /// False when the row belongs to another key that has the same hash.
 inline bool has_same_key(const Schema& schema, const Row& row, const void* entity) {
   return !schema.hashed_only || std::ranges::all_of(schema.key_cells, [&](const Field* field) {
-    const Cell* cell = row.find(field->name.family, field->name.qualifier);
-    std::string text;
-    return cell == nullptr || field->kind() == Kind::real ||
-           (field->append_text(entity, text) && text == cell->value);
+    const auto [cell, place] = stored_cell(*field, row);
+    if (cell == nullptr || field->kind() == Kind::real ||
+        field->cell_text(*place, entity) == cell->value) {
+      return true;
+    }
+    // Equal values may be spelled apart, as decimals are.
+    const OwnedEntity other = make_entity(*schema.type);
+    std::string ours;
+    std::string theirs;
+    return place->codec.decode(cell->value, field->access->write(other.get())) &&
+           field->append_text(entity, ours) && field->append_text(other.get(), theirs) &&
+           ours == theirs;
   });
 }
 
-/// One change for each of `schema.cells`, in order: a put, or for null a delete.
+inline Error refused_value(const Schema& schema, std::string_view row, const Field& field) {
+  return cell_error(schema, row, field, Errc::invalid_argument, "member's codec refuses its value");
+}
+
+/// The qualifier of a map's entry; none if the key's codec refuses it.
+inline std::optional<std::string> entry_qualifier(const Field& map, const void* key) {
+  std::string qualifier = map.name.qualifier;
+  const auto append = [&qualifier](std::string_view text) { qualifier += text; };
+  return map.key_codec.encode_key(key, append) ? std::optional(std::move(qualifier)) : std::nullopt;
+}
+
+/// Adds a put for each entry of a map, or each version of a history. False if one is refused.
+inline bool encode_collection(const Field& field, const void* entity, Mutation& cells) {
+  const auto put = [&](std::string_view qualifier, std::int64_t time, const void* value) {
+    const auto add = [&](std::string_view text) {
+      cells.put(field.name.family, qualifier, text, time);
+    };
+    return field.codec.encode(value, add);
+  };
+  if (!field.is_map()) {
+    const auto put_version = [&](std::int64_t time, const void* value) {
+      return put(field.name.qualifier, time, value);
+    };
+    return field.access->history->for_each(entity, put_version);
+  }
+  const auto put_entry = [&](const void* key, const void* value) {
+    auto qualifier = entry_qualifier(field, key);
+    return qualifier && put(cells.keep(std::move(*qualifier)), store_time, value);
+  };
+  const void* map = field.access->read(entity);
+  return map == nullptr || field.access->map->for_each(map, put_entry);
+}
+
+/// One change for each of `schema.single_cells`, in order: a put, or for null a delete.
+/// The puts of maps and histories follow.
 inline Result<Mutation> encode_cells(const Schema& schema, std::string_view row,
                                      const void* entity) {
   Mutation cells;
   cells.reserve(schema.cells.size() + 1, 16 * schema.cells.size() + 48);
-  for (const Field* field : schema.cells) {
+  for (const Field* field : schema.single_cells) {
     const auto put = [&](std::string_view text) {
       cells.put(field->name.family, field->name.qualifier, text);
     };
     const void* value = field->access->read(entity);
     if (value == nullptr) {
       cells.remove(field->name.family, field->name.qualifier, store_time);
-    } else if (!field->type->encode(value, put)) {
-      return cell_error(schema, row, *field, Errc::invalid_argument,
-                        "member's codec refuses its value");
+    } else if (!field->codec.encode(value, put)) {
+      return refused_value(schema, row, *field);
+    }
+  }
+  for (const CellList* collections : {&schema.maps, &schema.histories}) {
+    for (const Field* field : *collections) {
+      if (!encode_collection(*field, entity, cells)) {
+        return refused_value(schema, row, *field);
+      }
     }
   }
   return cells;

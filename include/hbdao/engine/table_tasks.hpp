@@ -8,6 +8,8 @@
 #include <hbdao/engine/query/describe.hpp>
 #include <hbdao/engine/query/pager.hpp>
 #include <hbdao/engine/query/row_counter.hpp>
+#include <hbdao/engine/schema/schema_builder.hpp>
+#include <hbdao/engine/upkeep/copier.hpp>
 #include <hbdao/engine/upkeep/index_keeper.hpp>
 #include <hbdao/engine/write/adder.hpp>
 #include <hbdao/engine/write/batch.hpp>
@@ -40,9 +42,10 @@ class TableTasks {
 
   [[nodiscard]] const Context& context() const { return context_; }
 
-  Task<Result<void>> ensure(Call& call, model::Adoption adoption) {
-    Ensurer ensurer(context_, call, catalog_.ours());
-    HBDAO_CO_LET(ensured, ensurer.run(adoption));
+  /// `verb` is `ensure`, `adopt` or `apply`.
+  Task<Result<void>> ensure(Call& call, Verb verb, SchemaPlan consent = {}) {
+    Ensurer ensurer(context_, call, verb, consent);
+    HBDAO_CO_LET(ensured, ensurer.run());
     catalog_.forget();
     if (adder_) {
       adder_->counter().forget();
@@ -50,27 +53,81 @@ class TableTasks {
     co_return ensured;
   }
 
+  Task<Result<void>> add_to_plan(Call& call, SchemaPlan& plan) {
+    Survey survey(context_);
+    HBDAO_CO_CHECK(survey.take(call));
+    for (Difference& difference : survey.differences) {
+      if (!difference.step.subject.empty()) {
+        plan.steps.push_back(std::move(difference.step));
+      }
+    }
+    co_return Result<void>();
+  }
+
+  Task<Result<MigrationReport>> migrate(Call& call, const MigrationOptions& options) {
+    if (auto allowed = check_size("parallel", options.parallel, most_parallel); !allowed) {
+      co_return allowed.error();
+    }
+    if (!schema_->foreign) {
+      HBDAO_CO_CHECK(ensure(call, Verb::ensure));
+    }
+    Migrator migrator(context_, call, options);
+    HBDAO_CO_LET(report, migrator.run());
+    co_return report;
+  }
+
+  Task<Result<MigrationReport>> copy_from(Call& call, const model::EntityType& type,
+                                          Copier::Convert convert,
+                                          const MigrationOptions& options) {
+    const auto allowed = check_size("parallel", options.parallel, most_parallel);
+    auto schema = allowed ? SchemaBuilder::build(type, *TableNames::create(context_.options))
+                          : allowed.error();
+    if (!schema) {
+      co_return schema.error();
+    }
+    if ((*schema)->table == schema_->table || schema_->foreign) {
+      co_return Error(Errc::invalid_argument, "rows cannot be copied into this table")
+          .with("table", schema_->table)
+          .with_hint("give the new entity a table(...) of its own, which is not foreign");
+    }
+    TableTasks source(context_.store, context_.options, context_.tokens, std::move(*schema));
+    HBDAO_CO_CHECK(source.catalog_.permit(call, Access::read));
+    HBDAO_CO_CHECK(context_.store.describe(call, source.schema_->table));
+    HBDAO_CO_CHECK(ensure(call, Verb::ensure));
+    Copier copier(source.context_, context_, call, convert, options);
+    HBDAO_CO_LET(report, copier.run());
+    co_return report;
+  }
+
   /// An error here is every slot's.
   Task<Result<void>> apply(Call& call, Verb verb, std::span<model::Slot> slots,
                            const model::Edit& edit) {
-    const bool reads = verb == Verb::get || verb == Verb::exists;
+    const bool reads = verb == Verb::get || verb == Verb::exists || verb == Verb::get_entry;
     HBDAO_CO_TRY(permit, catalog_.permit(call, reads ? Access::read : Access::write));
     const std::vector<model::Slot*> pointers = pointers_to(std::span(slots));
-    if (reads) {
-      HBDAO_CO_AWAIT(read_rows(context_, call, verb, pointers));
+    const auto member = bind_edited_member(verb, edit);
+    if (!member) {
+      co_return member.error();
+    }
+    if (verb == Verb::get_entry) {
+      HBDAO_CO_CHECK(read_entry(call, **member, pointers));
+    } else if (reads) {
+      const CellList none;
+      ReadOrder order{verb == Verb::get ? schema_->whole_entity() : Get{schema_->families},
+                      verb == Verb::get ? schema_->cells : none};
+      if (!call.time.is_all()) {
+        HBDAO_CO_CHECK(look_back(call, order));
+      }
+      HBDAO_CO_AWAIT(read_rows(context_, call, order, pointers));
     } else if (verb == Verb::add) {
       HBDAO_CO_AWAIT(adder_->add_rows(call, pointers));
     } else if (verb == Verb::increment) {
-      const auto counter = bind_member(*schema_, *edit.counter);
-      if (!counter) {
-        co_return counter.error();
-      }
       if (!permit->settling.empty() &&
-          permit->settling.find(fact::column + (*counter)->column() + ";") != std::string::npos) {
+          permit->settling.find(fact::column + (*member)->column() + ";") != std::string::npos) {
         co_return Error(Errc::table_missing, "counter is still being added")
-            .with("member", (*counter)->path);
+            .with("member", (*member)->path);
       }
-      const Incrementer incrementer(context_, **counter);
+      const Incrementer incrementer(context_, **member);
       HBDAO_CO_AWAIT(incrementer.run(call, pointers));
     } else {
       const auto only_if = bind_test(*schema_, edit.only_if.get());
@@ -82,7 +139,9 @@ class TableTasks {
                                                (verb == Verb::put || verb == Verb::erase_version),
                              .returns_entity = verb == Verb::update,
                              .change = edit.change,
-                             .only_if = edit.only_if ? &*only_if : nullptr};
+                             .only_if = edit.only_if ? &*only_if : nullptr,
+                             .entry_of = *member,
+                             .sets_entry = verb == Verb::put_entry};
       HBDAO_CO_AWAIT(write_rows(context_, call, order, pointers));
     }
     co_return Result<void>();
@@ -98,7 +157,7 @@ class TableTasks {
 
   Task<Result<IndexReport>> upkeep(Call& call, model::Upkeep job, std::string_view index,
                                    const UpkeepOptions& options) {
-    if (auto allowed = check_size("parallel", options.parallel, 64); !allowed) {
+    if (auto allowed = check_size("parallel", options.parallel, most_parallel); !allowed) {
       co_return allowed.error();
     }
     IndexKeeper keeper(context_, call, options);
@@ -136,6 +195,9 @@ class TableTasks {
       }
     }
     HBDAO_CO_TRY(permit, catalog_.permit(call, Access::read));
+    if (!call.time.is_all()) {
+      HBDAO_CO_CHECK(keeping(query->past, catalog_.rewinder(call)));
+    }
     co_return Planner::plan(context_, *permit, std::move(*query));
   }
 
@@ -193,11 +255,48 @@ class TableTasks {
   }
 
  private:
+  static constexpr std::size_t most_parallel = 64;
+
   static Action action_for(Verb verb) {
-    return verb == Verb::insert   ? Action::insert
-           : verb == Verb::put    ? Action::put
-           : verb == Verb::update ? Action::update
-                                  : Action::erase;
+    return verb == Verb::insert                                 ? Action::insert
+           : verb == Verb::put                                  ? Action::put
+           : verb == Verb::erase || verb == Verb::erase_version ? Action::erase
+                                                                : Action::update;
+  }
+
+  /// Null for a call that is about the whole entity.
+  [[nodiscard]] Result<const Field*> bind_edited_member(Verb verb, const model::Edit& edit) const {
+    if (edit.member == nullptr) {
+      return nullptr;
+    }
+    auto field = bind_member(*schema_, *edit.member);
+    if (field && verb != Verb::increment && !(*field)->is_map()) {
+      return Error(Errc::invalid_argument, "map is stored whole, in one cell")
+          .with("member", (*field)->path)
+          .with_hint("use get and update");
+    }
+    return field;
+  }
+
+  Task<Result<void>> look_back(Call& call, ReadOrder& order) {
+    order.get.versions = all_versions;
+    return keeping(order.past, catalog_.rewinder(call));
+  }
+
+  Task<Result<void>> read_entry(Call& call, const Field& map, Slots one) {
+    void* const entity = one[0]->entity;
+    const auto columns = columns_with_entry(*schema_, "", map, entity, schema_->key_cells);
+    if (!columns) {
+      co_return columns.error();
+    }
+    map.access->map->clear(map.access->write(entity));
+    const CellList just_the_map{&map};
+    ReadOrder order{Get{schema_->families, 1, *columns}, just_the_map};
+    if (!call.time.is_all()) {
+      HBDAO_CO_CHECK(look_back(call, order));
+    }
+    HBDAO_CO_AWAIT(read_rows(context_, call, order, one));
+    co_return Result<void>();
   }
 
   Task<Result<Pager>> open_pager(Call& call, const model::QuerySpec& spec, std::size_t size) {
@@ -207,6 +306,9 @@ class TableTasks {
       co_return query.error();
     }
     HBDAO_CO_TRY(permit, catalog_.permit(call, Access::read));
+    if (!call.time.is_all()) {
+      HBDAO_CO_CHECK(keeping(query->past, catalog_.rewinder(call)));
+    }
     co_return Pager(context_, std::move(permit), std::move(*query), size);
   }
 

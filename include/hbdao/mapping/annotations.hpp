@@ -1,12 +1,13 @@
 #pragma once
 
 #include <hbdao/mapping/column.hpp>
+#include <hbdao/mapping/field_words.hpp>
 #include <hbdao/mapping/key_fields.hpp>
 #include <hbdao/mapping/key_parts.hpp>
+#include <hbdao/mapping/table_words.hpp>
+#include <hbdao/mapping/words.hpp>
 #include <hbdao/model/entity.hpp>
 
-#include <chrono>
-#include <initializer_list>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -14,47 +15,15 @@
 namespace hbdao {
 namespace detail {
 
-// Annotations only view their arguments, which last until `annotate` has told the engine.
-
-template <void (model::Annotations::*Method)(std::string_view)>
-struct Text {
-  std::string_view text;
-  void tell(model::Annotations& listener) const { (listener.*Method)(text); }
-};
-
-using TableName = Text<&model::Annotations::table>;
-using FamilyName = Text<&model::Annotations::family>;
-using QualifierName = Text<&model::Annotations::qualifier>;
-using Separator = Text<&model::Annotations::separator>;
-
-enum class Word { key, index, unique, field, splits, ttl, version };
-
-/// An annotation with arguments of its own. `Fields` is for a key.
-template <Word W, class Tell, class Fields = void>
-struct Group {
-  Tell tell;
-};
-
-template <Word W, class Fields = void, class Tell>
-Group<W, Tell, Fields> group(Tell tell) {
-  return {tell};
-}
-
-template <Word W, class T>
-inline constexpr bool is_word = false;
-template <Word W, class Tell, class Fields>
-inline constexpr bool is_word<W, Group<W, Tell, Fields>> = true;
-
 template <class T>
 concept Part = requires(const T& part) { to_part(part).spec; };
 
-/// Ignores what a static_assert has refused.
 template <class Item>
-void tell(model::Annotations& listener, [[maybe_unused]] const Item& item) {
+void tell(model::Annotations& listener, const Item& item) {
   if constexpr (Part<Item>) {
     to_part(item).tell(listener);
-  } else if constexpr (requires { item.tell(listener); }) {
-    item.tell(listener);
+  } else {
+    tell_word(listener, item);
   }
 }
 
@@ -75,40 +44,49 @@ template <class First, class... Rest>
 struct FindKey<First, Rest...>
     : std::conditional_t<is_word<Word::key, First>, KeyFieldsOf<First>, FindKey<Rest...>> {};
 
+template <class Path, class Item>
+inline constexpr bool field_provides_for = false;
+
+template <class Path, class Tell, class Outer>
+inline constexpr bool field_provides_for<Path, Group<Word::field, Tell, Outer>> =
+    lies_within<Path, Outer>;
+
 /// What `HBDAO_ENTITY` returns. `Fields` is void when there is no key.
-template <class KeyFieldsType, bool HasUnique = false, bool HasVersion = false>
+template <class KeyFieldsType, class... Items>
 struct Annotated {
   using Fields = KeyFieldsType;
-  static constexpr bool has_unique = HasUnique;
-  static constexpr bool has_version = HasVersion;
+  static constexpr bool has_unique = uses<Word::unique, Items...> > 0;
+  static constexpr bool has_version = uses<Word::version, Items...> > 0;
+
+  template <class Path>
+  static constexpr bool provides_for = (field_provides_for<Path, Items> || ...);
 };
 
 template <bool... Facts>
 inline constexpr bool at_most_one = (0 + ... + static_cast<int>(Facts)) <= 1;
 
-template <Word W, class... Items>
-inline constexpr int uses = (0 + ... + static_cast<int>(is_word<W, Items>));
-
 template <class T>
-inline constexpr bool is_annotation = std::is_same_v<T, TableName> || std::is_same_v<T, FamilyName>;
-template <Word W, class Tell, class Fields>
-inline constexpr bool is_annotation<Group<W, Tell, Fields>> = true;
+inline constexpr bool shapes_table =
+    is_any_word<T, Word::splits, Word::family_option, Word::table_option, Word::attribute>;
 
 template <class... Items>
-Annotated<typename FindKey<Items...>::Type, (uses<Word::unique, Items...> > 0),
-          (uses<Word::version, Items...> > 0)>
-annotate([[maybe_unused]] model::Annotations& listener, const Items&... items) {
+Annotated<typename FindKey<Items...>::Type, Items...> annotate(
+    [[maybe_unused]] model::Annotations& listener, const Items&... items) {
   using enum Word;
-  static_assert((is_annotation<Items> && ...),
-                "HBDAO_ENTITY takes key(...), table(...), family(...), splits(...), index(...), "
-                "unique(...), field(...), version(...) and ttl(...)");
-  static_assert(at_most_one<std::is_same_v<Items, TableName>...> &&
-                    at_most_one<std::is_same_v<Items, FamilyName>...> && uses<key, Items...> <= 1 &&
-                    uses<splits, Items...> <= 1 && uses<version, Items...> <= 1 &&
-                    uses<ttl, Items...> <= 1,
-                "key, table, family, splits, version and ttl may each appear once");
+  static_assert(
+      ((shapes_table<Items> || is_any_word<Items, key, table, family, index, unique, field, version,
+                                           ttl, foreign, spelling>)&&...),
+      "HBDAO_ENTITY takes key(...), table(...), family(...), index(...), unique(...), field(...), "
+      "version(...), ttl(...), foreign(...), table options and a word such as as_java_bytes()");
+  static_assert(uses<table, Items...> <= 1 && uses<family, Items...> <= 1 &&
+                    uses<key, Items...> <= 1 && uses<splits, Items...> <= 1 &&
+                    uses<version, Items...> <= 1 && uses<ttl, Items...> <= 1 &&
+                    uses<foreign, Items...> <= 1,
+                "key, table, family, splits, version, ttl and foreign may each appear once");
   static_assert(uses<unique, Items...> == 0 || uses<ttl, Items...> == 0,
                 "unique cannot go with ttl: a value's claim would outlive its row");
+  static_assert(uses<foreign, Items...> == 0 || uses<index, Items...> + uses<unique, Items...> == 0,
+                "a foreign entity cannot have an index: the table's owner would not maintain it");
   ((listener.begin_entity(), tell(listener, items)), ...);
   return {};
 }
@@ -132,7 +110,7 @@ using PartType = typename PartTypeOf<T>::Type;
 
 template <Word W, class... Items>
 auto index_group(std::string_view name, const Items&... items) {
-  static_assert(((Part<Items> || is_word<Word::splits, Items>)&&...) && (Part<Items> || ...),
+  static_assert(((Part<Items> || shapes_table<Items>)&&...) && (Part<Items> || ...),
                 "index takes a name, then members or parts, as in index(\"newest\", desc(c.id)); "
                 "so does unique");
   static_assert(!(has_counter<PartType<Items>> || ...),
@@ -143,6 +121,10 @@ auto index_group(std::string_view name, const Items&... items) {
   });
 }
 
+struct GuardColumn {
+  const model::Member* member = nullptr;
+};
+
 /// Stands in for a key that has been reported as wrong, to spare the user further errors.
 struct BrokenKey {};
 
@@ -151,33 +133,17 @@ struct BrokenKey {};
 /// The words of `HBDAO_ENTITY`.
 namespace annotations {
 
-/// The table's name, before the database's prefix. Default: `T_` + the struct's, in upper case.
-inline detail::TableName table(std::string_view name) { return {name}; }
-
-/// The column family of the entity, or of one `field`. Default: `baseinfo`.
-inline detail::FamilyName family(std::string_view name) { return {name}; }
-
-/// A field's qualifier. Default: the member's name in upper case.
-inline detail::QualifierName column(std::string_view name) { return {name}; }
-
 /// Joins a key's text parts, in place of hbdao's own terminators.
-inline detail::Separator separator(std::string_view text) { return {text}; }
-
-/// The row keys at which a new table, or index, is divided into regions.
-template <class Range = std::initializer_list<std::string_view>>
-auto splits(const Range& keys) {
-  return detail::group<detail::Word::splits>([&keys](model::Annotations& listener) {
-    for (const auto& key : keys) {
-      listener.split(key);
-    }
-  });
+inline detail::TextWord<detail::Word::separator, &model::Annotations::separator> separator(
+    std::string_view text) {
+  return {{text}};
 }
 
 /// The row key, from members and parts.
 template <class... Items>
 auto key(const Items&... items) {
   constexpr bool only_parts =
-      ((detail::Part<Items> || std::is_same_v<Items, detail::Separator>)&&...) &&
+      ((detail::Part<Items> || detail::is_word<detail::Word::separator, Items>)&&...) &&
       (detail::Part<Items> || ...);
   static_assert(only_parts, "key takes members, as in key(c.id), and parts such as serial(...)");
   static_assert(!(detail::PartTraits<detail::PartType<Items>>::nullable || ...),
@@ -217,21 +183,16 @@ auto version(const Column<Path>& member) {
       [&member](model::Annotations& listener) { listener.version(member.hbdao_member); });
 }
 
-/// A row expires, whole and with its index entries, this long after its last write.
-inline auto ttl(std::chrono::seconds lifetime) {
-  return detail::group<detail::Word::ttl>(
-      [lifetime](model::Annotations& listener) { listener.ttl(lifetime); });
+/// The member that the other program's `checkAndPut` tests.
+template <class Path>
+detail::GuardColumn guard(const Column<Path>& member) {
+  return {&member.hbdao_member};
 }
 
-/// Where one member, or all of a nested struct, is stored.
-template <class Path, class... Items>
-auto field(const Column<Path>& member, const Items&... items) {
-  static_assert((detail::OneOf<Items, detail::QualifierName, detail::FamilyName> && ...),
-                "field takes a member, then column(...) or family(...)");
-  return detail::group<detail::Word::field>([&](model::Annotations& listener) {
-    listener.begin_field(member.hbdao_member);
-    (detail::tell(listener, items), ...);
-  });
+/// Another program owns the table. hbdao adds no marker to its rows, and never alters it.
+inline auto foreign(detail::GuardColumn tested = {}) {
+  return detail::group<detail::Word::foreign>(
+      [tested](model::Annotations& listener) { listener.foreign(tested.member); });
 }
 
 }  // namespace annotations
@@ -248,16 +209,21 @@ struct EntityFor;
   _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"")                   \
   static auto hbdao_entity([[maybe_unused]] const auto& c,                                        \
                            ::hbdao::model::Annotations& hbdao_listener) {                         \
-    using ::hbdao::annotations::big_endian, ::hbdao::annotations::column,                         \
-        ::hbdao::annotations::day_of_month, ::hbdao::annotations::desc,                           \
-        ::hbdao::annotations::family, ::hbdao::annotations::field, ::hbdao::annotations::fixed,   \
-        ::hbdao::annotations::index, ::hbdao::annotations::key, ::hbdao::annotations::md5_hex,    \
-        ::hbdao::annotations::md5_raw, ::hbdao::annotations::part, ::hbdao::annotations::raw,     \
-        ::hbdao::annotations::reversed, ::hbdao::annotations::salt,                               \
-        ::hbdao::annotations::separator, ::hbdao::annotations::serial,                            \
-        ::hbdao::annotations::splits, ::hbdao::annotations::table,                                \
-        ::hbdao::annotations::ttl, ::hbdao::annotations::unique, ::hbdao::annotations::unpadded,  \
-        ::hbdao::annotations::version;                                                            \
+    namespace hbdao_words = ::hbdao::annotations;                                                 \
+    using hbdao_words::as, hbdao_words::as_epoch_millis, hbdao_words::as_epoch_millis_text,       \
+        hbdao_words::as_java_bytes, hbdao_words::as_json, hbdao_words::as_text,                   \
+        hbdao_words::attribute, hbdao_words::big_endian, hbdao_words::block_encoding,             \
+        hbdao_words::block_size, hbdao_words::bloom, hbdao_words::column,                         \
+        hbdao_words::compression, hbdao_words::coprocessor, hbdao_words::day_of_month,            \
+        hbdao_words::desc, hbdao_words::family, hbdao_words::field, hbdao_words::fixed,           \
+        hbdao_words::foreign, hbdao_words::formerly, hbdao_words::guard, hbdao_words::in_memory,  \
+        hbdao_words::index, hbdao_words::key, hbdao_words::map_keys, hbdao_words::md5_hex,        \
+        hbdao_words::md5_raw, hbdao_words::part, hbdao_words::qualifier_prefix,                   \
+        hbdao_words::raw, hbdao_words::reversed, hbdao_words::salt, hbdao_words::separator,       \
+        hbdao_words::serial, hbdao_words::split_on_prefix, hbdao_words::splits,                   \
+        hbdao_words::table, hbdao_words::transient, hbdao_words::ttl, hbdao_words::unique,        \
+        hbdao_words::unpadded, hbdao_words::version, hbdao_words::versions,                       \
+        hbdao_words::whole_family;                                                                \
     return ::hbdao::detail::annotate(hbdao_listener __VA_OPT__(, ) __VA_ARGS__);                  \
   }                                                                                               \
   _Pragma("GCC diagnostic pop") static_assert(true)

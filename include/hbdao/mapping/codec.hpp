@@ -15,6 +15,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 namespace hbdao {
 
@@ -43,6 +44,9 @@ struct Enumerator {
 /// `static constexpr Enumerator<E> all[]`, from hbdao-gen.
 template <class E>
 struct EnumNames;
+
+/// Bytes, stored as they are.
+using Blob = std::vector<std::byte>;
 
 namespace detail {
 
@@ -92,7 +96,17 @@ concept Time = std::same_as<T, std::chrono::time_point<typename T::clock, typena
                std::ratio_divide<typename T::period, std::nano>::den == 1 &&
                std::ratio_divide<std::ratio<86'400>, typename T::period>::den == 1;
 
-template <Time T>
+/// A `duration` whose tick is whole nanoseconds, and at most a year.
+template <class T>
+concept Duration = std::same_as<T, std::chrono::duration<typename T::rep, typename T::period>> &&
+                   std::signed_integral<typename T::rep> && sizeof(typename T::rep) <= 8 &&
+                   std::ratio_less_equal_v<typename T::period, std::chrono::years::period> &&
+                   std::ratio_divide<typename T::period, std::nano>::den == 1;
+
+template <class T>
+concept Bytes = OneOf<T, Blob, std::vector<unsigned char>>;
+
+template <class T>
 inline constexpr std::int64_t tick_nanos = std::ratio_divide<typename T::period, std::nano>::num;
 
 template <class E>
@@ -250,6 +264,43 @@ struct Codec<T> : detail::BuiltInCodec {
       return std::nullopt;
     }
     return T{typename T::duration{narrow}};
+  }
+};
+
+template <detail::Duration T>
+struct Codec<T> : detail::BuiltInCodec {
+  static constexpr std::string_view name = "duration";
+
+  static std::optional<detail::ShortText> encode(T value) {
+    const model::Integer nanos = model::Integer{value.count()} * detail::tick_nanos<T>;
+    const model::Integer hours = nanos / iso8601::nanos_per_second / 3'600;
+    if (hours != static_cast<std::int64_t>(hours)) {
+      return std::nullopt;
+    }
+    return detail::ShortText(
+        [nanos](char* out, char* /*end*/) { return iso8601::write_duration(out, nanos); });
+  }
+
+  static std::optional<T> decode(std::string_view text) {
+    iso8601::Reader reader(text);
+    const model::Integer nanos = reader.duration();
+    const auto ticks = static_cast<typename T::rep>(nanos / detail::tick_nanos<T>);
+    const bool exact = model::Integer{ticks} * detail::tick_nanos<T> == nanos;
+    return reader.finished() && exact ? std::optional(T{ticks}) : std::nullopt;
+  }
+};
+
+template <detail::Bytes T>
+struct Codec<T> {
+  static constexpr std::string_view name = "blob";
+
+  static std::string_view encode(const T& bytes) {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+  }
+
+  static std::optional<T> decode(std::string_view text) {
+    const auto* bytes = reinterpret_cast<const typename T::value_type*>(text.data());
+    return T(bytes, bytes + text.size());
   }
 };
 

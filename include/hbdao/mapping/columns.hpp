@@ -51,19 +51,21 @@ constexpr ColumnTally tally_of() {
 }  // namespace hbdao
 
 // The inside of a column's tag. Only a macro can put the member's name into a message.
-#define HBDAO_DETAIL_TAG(name)                                                               \
-  template <class Struct>                                                                    \
-  using hbdao_pointer = ::hbdao::detail::DataMember<&Struct::name>;                          \
-  using hbdao_column =                                                                       \
-      ::hbdao::Column<::hbdao::detail::FindPath<hbdao_path, hbdao_pointer>::Type>;           \
-  template <bool Exists, bool HasCodec, bool HasNames>                                       \
-  static void hbdao_refuse() {                                                               \
-    static_assert(Exists, "member '" #name "' is gone: run hbdao-gen again");                \
-    static_assert(HasCodec, "member '" #name                                                 \
-                            "' has no cell encoding: specialize hbdao::Codec for its "       \
-                            "type, or run hbdao-gen again if it has become a plain struct"); \
-    static_assert(HasNames,                                                                  \
-                  "member '" #name "' has an enum type without names: run hbdao-gen again"); \
+#define HBDAO_DETAIL_TAG(name)                                                                 \
+  template <class Struct>                                                                      \
+  using hbdao_pointer = ::hbdao::detail::DataMember<&Struct::name>;                            \
+  using hbdao_column =                                                                         \
+      ::hbdao::Column<::hbdao::detail::FindPath<hbdao_path, hbdao_pointer>::Type>;             \
+  template <bool Exists, bool HasCodec, bool HasNames>                                         \
+  static void hbdao_refuse() {                                                                 \
+    static_assert(Exists, "member '" #name "' is gone: run hbdao-gen again");                  \
+    static_assert(HasCodec, "member '" #name                                                   \
+                            "' has no cell encoding: specialize hbdao::Codec for its type, "   \
+                            "include <hbdao/json.hpp> for a container, say as_json() or "      \
+                            "transient() in its field(...), or run hbdao-gen again if it has " \
+                            "become a plain struct");                                          \
+    static_assert(HasNames,                                                                    \
+                  "member '" #name "' has an enum type without names: run hbdao-gen again");   \
   }
 
 // The column itself, and an overload by which a failed check learns which members have one.

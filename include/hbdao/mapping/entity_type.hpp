@@ -32,6 +32,12 @@ auto annotations_of([[maybe_unused]] model::Annotations& listener) {
 template <class T>
 using AnnotationsOf = decltype(annotations_of<T>(std::declval<model::Annotations&>()));
 
+template <class Path>
+constexpr bool is_provided_for() {
+  using Entity = typename Path::Entity;
+  return !annotation_compiles<Entity>() || AnnotationsOf<Entity>::template provides_for<Path>;
+}
+
 /// A `KeyFields`; or void without a key, or `BrokenKey`.
 template <class T>
 using KeyFieldsFor = typename AnnotationsOf<T>::Fields;

@@ -29,6 +29,7 @@ struct GonePath {
   using Entity = typename Parent::Entity;
   struct Value {};
   using Declared = Value;
+  static constexpr bool may_be_null = false;
   static constexpr bool nullable = false;
   static constexpr bool stored = false;
   static constexpr bool spreads = false;
@@ -61,12 +62,20 @@ concept EnumWithoutNames =
     std::is_enum_v<T> && !std::is_same_v<T, std::byte> &&
     std::is_base_of_v<BuiltInCodec, Codec<T>> && !requires { sizeof(EnumNames<T>); };
 
-template <class Path>
+template <class T>
+concept MapOfCells =
+    EntryMap<T> && Encodable<typename T::key_type> && Encodable<typename T::mapped_type>;
+
+template <class T>
+concept MapWithoutNames = EntryMap<T> && (EnumWithoutNames<typename T::key_type> ||
+                                          EnumWithoutNames<typename T::mapped_type>);
+
+template <class Path, class Value = typename Path::Value>
 inline constexpr Fault cell_fault =
-    is_gone<Path>                                            ? Fault::gone
-    : Path::spreads                                          ? Fault::no_codec
-    : Path::stored && EnumWithoutNames<typename Path::Value> ? Fault::new_enum
-                                                             : Fault::none;
+    is_gone<Path>                                                         ? Fault::gone
+    : Path::spreads && (!MapOfCells<Value> || Path::may_be_null)          ? Fault::no_codec
+    : Path::stored && (EnumWithoutNames<Value> || MapWithoutNames<Value>) ? Fault::new_enum
+                                                                          : Fault::none;
 
 template <class Path>
 inline constexpr Fault nested_fault = is_gone<Path> ? Fault::gone : Fault::none;
@@ -92,8 +101,18 @@ template <class Tag, Fault Found>
 void report_column() {
   using Entity = typename Tag::hbdao_column::hbdao_path::Entity;
   if constexpr (tally_of<Entity>().first == &report_column<Tag, Found>) {
-    Tag::template hbdao_refuse<Found != Fault::gone, Found != Fault::no_codec,
-                               Found != Fault::new_enum>();
+    Tag::template hbdao_refuse<Found != Fault::gone, true, Found != Fault::new_enum>();
+  }
+}
+
+/// Whether the annotations give the member a codec, or leave it out, or cannot be read.
+template <class Path>
+constexpr bool is_provided_for();
+
+template <class Tag>
+void report_no_codec() {
+  if constexpr (!is_provided_for<typename Tag::hbdao_column::hbdao_path>()) {
+    Tag::template hbdao_refuse<true, false, true>();
   }
 }
 
@@ -143,7 +162,9 @@ void report_struct() {
 template <class Tag, Fault Found>
 constexpr model::Member& count_column(ColumnTally& tally, model::Member& parent) {
   ++tally.columns;
-  if constexpr (Found != Fault::none) {
+  if constexpr (Found == Fault::no_codec) {
+    static_cast<void>(&report_no_codec<Tag>);
+  } else if constexpr (Found != Fault::none) {
     tally.note(&report_column<Tag, Found>);
   }
   return parent;

@@ -62,6 +62,41 @@ inline char* write_digits(char* out, std::uint64_t number, int width) {
   return out;
 }
 
+/// `PT1H30M0.25S`, as Java's `Duration` writes it: each part of a negative one has a sign.
+/// Takes up to 48 bytes. The hours must fit 64 bits.
+[[gnu::noinline]] inline char* write_duration(char* out, model::Integer nanos) {
+  const model::Integer size = nanos < 0 ? -nanos : nanos;
+  const auto write_part = [&](model::Integer amount) {
+    *out = '-';
+    out += nanos < 0 ? 1 : 0;
+    out = std::to_chars(out, out + 20, static_cast<std::uint64_t>(amount)).ptr;
+  };
+  *out++ = 'P';
+  *out++ = 'T';
+  const model::Integer minutes = size / nanos_per_second / 60;
+  if (minutes >= 60) {
+    write_part(minutes / 60);
+    *out++ = 'H';
+  }
+  if (minutes % 60 != 0) {
+    write_part(minutes % 60);
+    *out++ = 'M';
+  }
+  const auto rest = static_cast<std::int64_t>(size - minutes * 60 * nanos_per_second);
+  if (rest != 0 || size == 0) {
+    write_part(rest / nanos_per_second);
+    if (rest % nanos_per_second != 0) {
+      *out++ = '.';
+      out = write_digits(out, static_cast<std::uint64_t>(rest % nanos_per_second), 9);
+      while (out[-1] == '0') {
+        --out;
+      }
+    }
+    *out++ = 'S';
+  }
+  return out;
+}
+
 /// Reads what hbdao and `java.time` write. Any mistake makes `finished()` false.
 class Reader {
  public:
@@ -92,13 +127,7 @@ class Reader {
     std::int64_t nanos = 0;
     if (skip(':')) {
       seconds += below(60);
-      if (skip('.')) {
-        const std::size_t before = rest_.size();
-        nanos = number(1, 9);
-        for (std::size_t digits = before - rest_.size(); digits < 9; ++digits) {
-          nanos *= 10;
-        }
-      }
+      nanos = fraction();
     }
     if (zone == Zone::utc && !skip('Z')) {
       const bool west = skip('-');
@@ -108,7 +137,58 @@ class Reader {
     return seconds * nanos_per_second + nanos;
   }
 
+  /// In nanoseconds. It may have days, and a sign before it and before each part.
+  [[gnu::noinline]] model::Integer duration() {
+    const int direction = sign();
+    expect('P');
+    model::Integer total = 0;
+    bool has_part = false;
+    const auto read_part = [&](char unit, std::int64_t seconds) {
+      const auto end = rest_.find_first_not_of("+-.0123456789");
+      if (end != std::string_view::npos && rest_[end] == unit) {
+        const int part_sign = sign();
+        model::Integer size = model::Integer{whole()} * seconds * nanos_per_second;
+        size += unit == 'S' ? fraction() : 0;
+        total += part_sign * size;
+        expect(unit);
+        has_part = true;
+      }
+    };
+    read_part('D', 86'400);
+    if (skip('T')) {
+      has_part = false;
+      read_part('H', 3'600);
+      read_part('M', 60);
+      read_part('S', 1);
+    }
+    valid_ = valid_ && has_part;
+    return direction * total;
+  }
+
  private:
+  int sign() { return skip('-') ? -1 : (skip('+'), 1); }
+
+  std::uint64_t whole() {
+    std::uint64_t value = 0;
+    const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), value);
+    valid_ = valid_ && error == std::errc{};
+    rest_ = {end, rest_.end()};
+    return value;
+  }
+
+  /// In nanoseconds; 0 if there is none.
+  std::int64_t fraction() {
+    if (!skip('.')) {
+      return 0;
+    }
+    const std::size_t before = rest_.size();
+    std::int64_t nanos = number(1, 9);
+    for (std::size_t digits = before - rest_.size(); digits < 9; ++digits) {
+      nanos *= 10;
+    }
+    return nanos;
+  }
+
   bool skip(char wanted) {
     const bool found = !rest_.empty() && rest_.front() == wanted;
     rest_.remove_prefix(found ? 1 : 0);

@@ -36,6 +36,8 @@ constexpr bool is_comparable() {
     return std::same_as<typename Member::clock, typename Operand::clock>;
   } else if constexpr (kind == model::Kind::time) {
     return std::same_as<Operand, std::chrono::year_month_day>;
+  } else if constexpr (kind == model::Kind::duration) {
+    return Duration<Operand>;
   } else if constexpr (kind == model::Kind::date || kind == model::Kind::opaque) {
     return Encodable<Member> && std::convertible_to<const Operand&, Member>;
   } else {
@@ -61,7 +63,8 @@ void add_operand(const Operand& operand, model::Operands& values, std::vector<Me
     values.add(to_integer(std::chrono::sys_days(operand)));
   } else if constexpr (kind == model::Kind::opaque) {
     const auto add = [&values](std::string_view text) { values.add(text); };
-    if (!encode_erased<Member, Codec<Member>>(&objects->emplace_back(operand), add)) {
+    using Canonical = typename CanonicalOf<Codec<Member>>::Type;
+    if (!encode_erased<Member, Canonical>(&objects->emplace_back(operand), add)) {
       add("");
     }
   } else {

@@ -31,6 +31,10 @@ inline constexpr bool is_optional = OptionalTraits<T>::value;
 template <class T>
 using WithoutOptional = typename OptionalTraits<T>::Inner;
 
+/// Keys hold a type with the user's own codec as its text.
+template <class T>
+concept PlainDuration = Duration<T> && std::is_base_of_v<BuiltInCodec, Codec<T>>;
+
 template <class T>
 inline constexpr model::Kind kind_of =
     std::same_as<T, std::string>                   ? model::Kind::text
@@ -40,6 +44,7 @@ inline constexpr model::Kind kind_of =
     : std::same_as<T, char>                        ? model::Kind::character
     : std::is_enum_v<T>                            ? model::Kind::enumeration
     : Time<T>                                      ? model::Kind::time
+    : PlainDuration<T>                             ? model::Kind::duration
     : std::same_as<T, std::chrono::year_month_day> ? model::Kind::date
                                                    : model::Kind::opaque;
 
@@ -49,6 +54,8 @@ constexpr model::Integer to_integer(const T& value) {
     return underlying(value);
   } else if constexpr (Time<T>) {
     return model::Integer{value.time_since_epoch().count()} * tick_nanos<T>;
+  } else if constexpr (Duration<T>) {
+    return model::Integer{value.count()} * tick_nanos<T>;
   } else if constexpr (kind_of<T> == model::Kind::date) {
     return static_cast<int>(value.year()) * 10'000 +
            static_cast<int>(unsigned{value.month()} * 100 + unsigned{value.day()});
@@ -61,6 +68,8 @@ template <class T>
 constexpr T from_integer(model::Integer number) {
   if constexpr (Time<T>) {
     return T{typename T::duration{static_cast<typename T::rep>(number / tick_nanos<T>)}};
+  } else if constexpr (Duration<T>) {
+    return T{static_cast<typename T::rep>(number / tick_nanos<T>)};
   } else if constexpr (kind_of<T> == model::Kind::date) {
     const auto in_year = static_cast<int>((number % 10'000 + 10'000) % 10'000);
     return std::chrono::year{static_cast<int>((number - in_year) / 10'000)} / (in_year / 100) /
@@ -85,6 +94,18 @@ bool encode_erased(const void* value, model::TextSink sink) {
   }
   return true;
 }
+
+/// See `ValueType::canonical`.
+template <class C>
+struct CanonicalOf {
+  using Type = C;
+};
+
+template <class C>
+  requires requires { typename C::Canonical; }
+struct CanonicalOf<C> {
+  using Type = typename C::Canonical;
+};
 
 template <class T, class C>
 bool decode_erased(std::string_view text, void* value) {
@@ -119,15 +140,28 @@ inline constexpr auto named_values = [] {
   return values;
 }();
 
-template <class T>
+template <class T, class C>
+constexpr model::ValueType erase_type();
+
+template <class T, class C = Codec<T>>
+inline constexpr model::ValueType value_type = erase_type<T, C>();
+
+template <class T, class C>
 constexpr model::ValueType erase_type() {
   model::ValueType type{.kind = kind_of<T>,
-                        .codec = codec_name<Codec<T>>(),
-                        .built_in = std::is_base_of_v<BuiltInCodec, Codec<T>>,
+                        .codec = codec_name<C>(),
+                        .built_in = std::is_base_of_v<BuiltInCodec, C>,
                         .bytes = sizeof(T),
                         .is_signed = std::is_signed_v<T> || std::same_as<T, Counter>,
-                        .encode = encode_erased<T, Codec<T>>,
-                        .decode = decode_erased<T, Codec<T>>};
+                        .encode = encode_erased<T, C>,
+                        .decode = decode_erased<T, C>,
+                        .canonical = encode_erased<T, typename CanonicalOf<C>::Type>};
+  if constexpr (requires { std::string(C::variety()); }) {
+    type.variety = [] { return std::string(C::variety()); };
+  }
+  if constexpr (requires { typename C::JavaBytes; }) {
+    type.java_bytes = &value_type<T, typename C::JavaBytes>;
+  }
   if constexpr (kind_of<T> >= model::Kind::integer && kind_of<T> != model::Kind::opaque) {
     type.to_integer = [](const void* value) { return to_integer(*static_cast<const T*>(value)); };
     type.from_integer = [](model::Integer number, void* value) {
@@ -137,7 +171,7 @@ constexpr model::ValueType erase_type() {
   if constexpr (std::is_enum_v<T>) {
     type.is_signed = std::is_signed_v<std::underlying_type_t<T>>;
     type.enumerators = named_values<T>;
-  } else if constexpr (Time<T>) {
+  } else if constexpr (Time<T> || PlainDuration<T>) {
     type.is_signed = true;
     type.step = tick_nanos<T>;
   } else if constexpr (kind_of<T> == model::Kind::date) {
@@ -147,6 +181,12 @@ constexpr model::ValueType erase_type() {
 }
 
 template <class T>
-inline constexpr model::ValueType value_type = erase_type<T>();
+constexpr const model::ValueType* value_type_if_encodable() {
+  if constexpr (Encodable<T>) {
+    return &value_type<T>;
+  } else {
+    return nullptr;
+  }
+}
 
 }  // namespace hbdao::detail

@@ -2,6 +2,7 @@
 
 #include <hbdao/core/function_ref.hpp>
 #include <hbdao/core/result.hpp>
+#include <hbdao/core/time_range.hpp>
 #include <hbdao/model/entity.hpp>
 #include <hbdao/model/query.hpp>
 #include <hbdao/model/requests.hpp>
@@ -47,6 +48,7 @@ struct Limits {
   std::optional<std::chrono::nanoseconds> timeout{};
   std::optional<std::chrono::steady_clock::time_point> until{};
   std::stop_token stop{};
+  TimeRange time{};
 };
 
 /// One entity's tables in one database. It keeps the database alive.

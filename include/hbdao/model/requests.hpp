@@ -4,6 +4,7 @@
 #include <hbdao/core/result.hpp>
 #include <hbdao/model/entity.hpp>
 #include <hbdao/model/query.hpp>
+#include <hbdao/model/schema_plan.hpp>
 #include <hbdao/model/upkeep.hpp>
 
 #include <cstddef>
@@ -32,6 +33,10 @@ enum class Verb {
   erase,
   erase_version,  ///< Only if the row has the entity's version.
   increment,      ///< The entity's counter holds the amount, and then the total.
+  // The entity's map holds the one entry that these are about.
+  get_entry,
+  put_entry,
+  erase_entry,
   // In a `LoadRequest`.
   load,
   // In a `QueryRequest`.
@@ -44,6 +49,9 @@ enum class Verb {
   // In an `UpkeepRequest`.
   ensure,
   adopt,
+  plan,
+  apply,
+  migrate,
   indexes,
   check,
   repair,
@@ -70,7 +78,7 @@ struct Slot {
 struct Edit {
   FunctionRef<void(void* entity)> change{};
   Predicate::Ptr only_if{};
-  const Member* counter = nullptr;  ///< For `increment`.
+  const Member* member = nullptr;  ///< The counter, or the map.
 };
 
 /// An error of the whole call is put in every slot too.
@@ -116,6 +124,14 @@ struct UpkeepRequest : Request {
 
   IndexReport report{};
   std::vector<IndexStatus> indexes{};
+
+  SchemaPlan plan{};  ///< `plan` adds its steps. For `apply`, those that have the user's consent.
+
+  MigrationOptions migration{};
+  MigrationReport migrated{};
+  const EntityType* source = nullptr;  ///< The entity to copy from; null to migrate in place.
+  /// Makes an entity of this table from one of the source, or gives false to leave it out.
+  FunctionRef<bool(void* from, void* to)> convert{};
 };
 
 }  // namespace hbdao::model

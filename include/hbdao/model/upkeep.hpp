@@ -44,16 +44,29 @@ struct IndexReport {
   [[nodiscard]] bool clean() const { return missing + dead + duplicates + unreadable == 0; }
 };
 
-struct UpkeepOptions {
+struct MigrationReport {
+  std::size_t rows = 0;     ///< Rows read.
+  std::size_t written = 0;  ///< Rows rewritten or copied.
+  std::size_t failed = 0;   ///< Rows that do not decode, or that the new table refuses.
+  /// The first few failures, in words.
+  std::vector<std::string> examples{};
+};
+
+/// For a call that works through a whole table.
+template <class Report>
+struct SweepOptions {
   /// How many key ranges are worked on at once, from 1 to 64.
   std::size_t parallel = 4;
   /// Called after each batch. Return false to stop with `Errc::cancelled`.
-  std::function<bool(const IndexReport&)> on_progress{};
+  std::function<bool(const Report&)> on_progress{};
+  /// The most rows to read in a second. 0 means as many as the store gives.
+  std::size_t rows_per_second = 0;
 };
 
-namespace model {
+using UpkeepOptions = SweepOptions<IndexReport>;
+using MigrationOptions = SweepOptions<MigrationReport>;
 
-enum class Adoption { refuse, consent };
+namespace model {
 
 enum class Upkeep { check, repair, backfill };
 

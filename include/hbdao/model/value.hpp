@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace hbdao::model {
@@ -19,11 +20,12 @@ using TextSink = FunctionRef<void(std::string_view)>;
 enum class Kind {
   text,         ///< `std::string`.
   real,         ///< `float` or `double`.
-  integer,      ///< This and the next five convert to and from `Integer`.
+  integer,      ///< This and the next six convert to and from `Integer`.
   boolean,      ///< 0 or 1.
   character,    ///< The `char`'s value.
   enumeration,  ///< The underlying value.
   time,         ///< Nanoseconds since 1970.
+  duration,     ///< Nanoseconds.
   date,         ///< year * 10000 + month * 100 + day.
   opaque,       ///< Known only through its codec.
 };
@@ -49,6 +51,11 @@ struct ValueType {
   /// False if the codec refuses the value.
   bool (*encode)(const void* value, TextSink sink) = nullptr;
   bool (*decode)(std::string_view text, void* value) = nullptr;
+  /// Like `encode`, but the same for values that are equal. Keys and indexes hold this.
+  bool (*canonical)(const void* value, TextSink sink) = nullptr;
+  /// Tells apart types that share a codec, and would misread each other's cells.
+  std::string (*variety)() = nullptr;
+  const ValueType* java_bytes = nullptr;  ///< For an opaque type that has such a form.
   Integer (*to_integer)(const void* value) = nullptr;
   /// `number` must be one that the type can hold.
   void (*from_integer)(Integer number, void* value) = nullptr;
@@ -68,5 +75,8 @@ struct ValueType {
     return lowest() + ((Integer{1} << (8 * bytes)) - 1) * step;
   }
 };
+
+/// The ways in which the engine can spell a built-in type's cell.
+enum class Spelling { text, java_bytes, epoch_millis, epoch_millis_text };
 
 }  // namespace hbdao::model

@@ -22,7 +22,9 @@ struct CatalogRow {
 inline Task<Result<CatalogRow>> read_catalog_row(const Context& context, Call& call) {
   RowOp op{context.schema.catalog_table, context.schema.name, Get{}};
   HBDAO_CO_LET(done, execute_one(context.store, call, op));
-  if (!done && done.error().code() != Errc::table_missing) {
+  // A guest in others' tables need not be allowed to see any catalog.
+  const bool is_hidden = context.schema.foreign && done.error().code() == Errc::denied;
+  if (!done && done.error().code() != Errc::table_missing && !is_hidden) {
     co_return done.error();
   }
   CatalogRow read{std::move(op.found), {}, call.now()};

@@ -1,31 +1,40 @@
 #pragma once
 
 #include <hbdao/core/result.hpp>
+#include <hbdao/engine/catalog/alterer.hpp>
 #include <hbdao/engine/catalog/permit.hpp>
+#include <hbdao/engine/catalog/survey.hpp>
 #include <hbdao/engine/context.hpp>
-#include <hbdao/model/engine.hpp>
+#include <hbdao/engine/upkeep/index_keeper.hpp>
+#include <hbdao/engine/upkeep/migrator.hpp>
+#include <hbdao/model/requests.hpp>
 
 #include <algorithm>
-#include <chrono>
+#include <map>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 namespace hbdao::engine {
 
-/// Brings an entity's tables and catalog row into being, beside any number of rivals.
+/// Brings an entity's tables and catalog row into line with it, beside any number of rivals.
 ///
 /// The catalog row comes first, then index tables, then the entity's table. So a table without
 /// a catalog row is someone else's, and one without a recorded index's table has lost it.
 class Ensurer {
  public:
-  Ensurer(const Context& context, Call& call, const Facts& ours)
-      : context_(context), schema_(context.schema), call_(call), ours_(ours) {}
+  /// `verb` is `ensure`, `adopt` or `apply`.
+  Ensurer(const Context& context, Call& call, model::Verb verb, const SchemaPlan& consent)
+      : context_(context), schema_(context.schema), call_(call), verb_(verb), consent_(consent) {}
 
-  Task<Result<void>> run(model::Adoption adoption) {
+  Task<Result<void>> run() {
     for (int attempt = 0;; ++attempt) {
-      HBDAO_CO_TRY(settled, try_once(adoption));
+      Survey survey(context_);
+      HBDAO_CO_CHECK(survey.take(call_));
+      if (auto allowed = keep_allowed_steps(survey.differences); !allowed) {
+        co_return allowed;
+      }
+      HBDAO_CO_TRY(settled, schema_.foreign ? visit_foreign(survey) : try_once(survey));
       if (settled) {
         co_return Result<void>();
       }
@@ -34,107 +43,188 @@ class Ensurer {
   }
 
  private:
-  /// Empty if the table is missing.
-  Task<Result<std::vector<FamilySpec>>> families_of(std::string_view table) {
-    HBDAO_CO_LET(families, context_.store.describe(call_, table));
-    if (!families && families.error().code() == Errc::table_missing) {
-      co_return std::vector<FamilySpec>();
-    }
-    co_return families ? Result<std::vector<FamilySpec>>(families->families) : families.error();
-  }
-
-  Task<Result<void>> create_if_missing(TableSpec table) {
-    HBDAO_CO_TRY(families, families_of(table.name));
-    if (families.empty()) {
-      HBDAO_CO_LET(created, context_.store.create_table(call_, table));
-      if (!created && created.error().code() != Errc::table_exists) {
-        co_return created;
+  Result<void> keep_allowed_steps(Differences& differences) const {
+    const auto is_refused = [this](const Difference& difference) {
+      const bool adopts = verb_ == model::Verb::adopt && difference.obstacle &&
+                          difference.obstacle->code() == Errc::not_adopted;
+      const Risk risk = difference.step.risk;
+      return risk == Risk::incompatible ||
+             (risk == Risk::destructive && !adopts &&
+              std::ranges::count(consent_.steps, difference.step) == 0);
+    };
+    for (const Difference& difference : differences) {
+      if (!is_refused(difference)) {
+        continue;
       }
-      call_.renew();
-    }
-    co_return check_ttls(table, families);
-  }
-
-  /// Under another TTL than it expects, hbdao would let rows expire in part, or without entries.
-  static Result<void> check_ttls(const TableSpec& wanted, const std::vector<FamilySpec>& live) {
-    for (const FamilySpec& family : wanted.families) {
-      const auto found = std::ranges::find(live, family.name, &FamilySpec::name);
-      if (found != live.end() && found->ttl != family.ttl) {
-        return Error(Errc::schema_mismatch, "family's TTL is not the entity's")
-            .with("table", wanted.name)
-            .with("family", family.name)
-            .with("stored_seconds", found->ttl.count())
-            .with("wanted_seconds", family.ttl.count())
-            .with_hint("declare ttl(...) as it is stored, where 0 means none");
+      if (verb_ == model::Verb::apply && difference.step.risk == Risk::destructive) {
+        return difference.as_error(Errc::needs_consent, "this change can lose data");
+      }
+      if (difference.obstacle || verb_ == model::Verb::apply) {
+        return difference.obstacle ? *difference.obstacle
+                                   : *Difference(difference).blocking().obstacle;
       }
     }
+    std::erase_if(differences, is_refused);
     return {};
   }
 
-  [[nodiscard]] TableSpec entity_table() const {
-    TableSpec table{schema_.table, {}, schema_.splits};
-    for (const std::string& name : schema_.families) {
-      table.families.emplace_back(name).ttl = schema_.ttl;
-    }
-    return table;
+  static TableShape own_table(const std::string& name) {
+    return {name, {{std::string(default_family)}}};
   }
 
-  /// An entry is written before its row, and must not expire before it.
-  [[nodiscard]] TableSpec index_table(const Index& index) const {
-    TableSpec table = own_table(index.table);
-    table.splits = index.splits;
-    table.families[0].ttl = schema_.expires() ? schema_.ttl + entry_grace : schema_.ttl;
-    return table;
+  Task<Result<void>> create_if_missing(TableShape shape) {
+    HBDAO_CO_TRY(live, describe_if_there(context_.store, call_, shape.name));
+    if (live) {
+      co_return Result<void>();
+    }
+    TableSpec table = shape.as_new();
+    HBDAO_CO_LET(created, context_.store.create_table(call_, table));
+    // Splits that nobody asked for must not keep a table from a gateway that cannot pass them on.
+    if (created.error().code() == Errc::unsupported && !shape.splits_are_stated &&
+        !table.splits.empty()) {
+      table.splits.clear();
+      HBDAO_CO_LET(unsplit, context_.store.create_table(call_, table));
+      created = unsplit;
+    }
+    call_.renew();
+    co_return created.error().code() == Errc::table_exists ? Result<void>() : created;
   }
 
-  static TableSpec own_table(const std::string& name) {
-    return {name, {std::string(default_family)}};
+  /// A wrong prefix must not give a guest an empty table of its own.
+  Task<Result<bool>> visit_foreign(const Survey& survey) {
+    if (!survey.table && verb_ != model::Verb::apply) {
+      co_return missing_table(schema_.table)
+          .with_hint(
+              "check the prefix and namespace; to create a foreign table, as for a test, "
+              "call db.apply<" +
+              std::string(schema_.type->name) + ">()");
+    }
+    HBDAO_CO_CHECK(create_side_tables(survey.stored.facts));
+    if (!survey.table) {
+      HBDAO_CO_CHECK(create_if_missing(schema_.shape));
+    }
+    co_return true;
   }
 
-  Task<Result<bool>> try_once(model::Adoption adoption) {
-    HBDAO_CO_TRY(families, families_of(schema_.table));
-    HBDAO_CO_TRY(stored, read_catalog_row(context_, call_));
-    const bool table_exists = !families.empty();
-    if (table_exists && stored.facts.empty() && adoption == model::Adoption::refuse) {
-      co_return not_adopted(schema_);
-    }
-    const TableSpec table = entity_table();
-    if (auto agreed = check_ttls(table, families); !agreed) {
-      co_return agreed.error();
-    }
-    HBDAO_CO_TRY(wanted, table_exists ? extended_facts(stored.facts) : fresh_facts());
-    if (wanted.empty()) {
-      co_return false;
+  Task<Result<bool>> try_once(const Survey& survey) {
+    const Facts& stored = survey.stored.facts;
+    const Facts wanted = wanted_facts(survey);
+    if (!survey.table) {
+      // The row that was read may be that of a table which has appeared since.
+      HBDAO_CO_TRY(appeared, describe_if_there(context_.store, call_, schema_.table));
+      if (appeared) {
+        co_return false;
+      }
     }
     // After creating the table, a write stops any rival who still believes that it is missing.
-    if (wanted != stored.facts || created_table_) {
+    if (wanted != stored || created_table_) {
       HBDAO_CO_CHECK(create_if_missing(own_table(schema_.catalog_table)));
-      HBDAO_CO_TRY(written, write_catalog_row(context_, call_, stored, wanted));
+      HBDAO_CO_TRY(written, write_catalog_row(context_, call_, survey.stored, wanted));
       if (!written) {
         co_return false;
       }
     }
     // A program that still takes a lost index for ready must find no table, not an empty one.
     const auto was_lost = [&](const Index& index) {
-      return state_of(stored.facts, index.name) == IndexState::ready &&
+      return state_of(stored, index.name) == IndexState::ready &&
              state_of(wanted, index.name) != IndexState::ready;
     };
     if (std::ranges::any_of(schema_.indexes, was_lost)) {
       HBDAO_CO_AWAIT(outwait_leases(context_, call_));
     }
     HBDAO_CO_CHECK(create_side_tables(wanted));
-    created_table_ = !table_exists;
-    if (!table_exists) {
-      HBDAO_CO_CHECK(create_if_missing(table));
+    created_table_ = !survey.table;
+    if (!survey.table) {
+      HBDAO_CO_CHECK(create_if_missing(schema_.shape));
       co_return false;
     }
-    for (const FamilySpec& family : table.families) {
-      if (std::ranges::count(families, family.name, &FamilySpec::name) == 0) {
-        HBDAO_CO_CHECK(context_.store.add_family(call_, schema_.table, family));
+    context_.catalog.forget();
+    HBDAO_CO_CHECK(drop_indexes(survey));
+    HBDAO_CO_TRY(altered, alter_tables(survey));
+    if (!altered) {
+      co_return false;
+    }
+    for (const Difference& difference : survey.differences) {
+      const auto record = [&difference](Facts& facts) {
+        difference.record_once_altered(facts);
+        return Result<void>();
+      };
+      if (difference.record_once_altered) {
+        HBDAO_CO_CHECK(edit_catalog_row(context_, call_, record));
       }
     }
     if (const auto settling = wanted.find(fact::settling); settling != wanted.end()) {
       HBDAO_CO_CHECK(settle(*settling));
+    }
+    co_return true;
+  }
+
+  [[nodiscard]] Facts wanted_facts(const Survey& survey) const {
+    Facts facts = survey.table && !survey.is_unadopted() ? survey.stored.facts : survey.ours;
+    for (const Difference& difference : survey.differences) {
+      if (difference.record) {
+        difference.record(facts);
+      }
+    }
+    for (std::size_t i = 0; i < schema_.indexes.size(); ++i) {
+      const std::string& name = schema_.indexes[i].name;
+      const IndexState state = state_of(facts, name);
+      if (!survey.table) {
+        set_state(facts, name, IndexState::ready);
+      } else if (state != IndexState::dropping &&
+                 (!is_maintained(state) || !survey.index_tables[i])) {
+        set_state(facts, name, IndexState::declared);
+      }
+    }
+    return facts;
+  }
+
+  Task<Result<void>> drop_indexes(const Survey& survey) {
+    const UpkeepOptions options;
+    IndexKeeper keeper(context_, call_, options);
+    for (const Difference& difference : survey.differences) {
+      if (!difference.dropped_index.empty()) {
+        HBDAO_CO_CHECK(keeper.drop(difference.dropped_index));
+      }
+    }
+    co_return Result<void>();
+  }
+
+  /// False if the survey is out of date.
+  Task<Result<bool>> alter_tables(const Survey& survey) {
+    std::map<std::string, Alteration> by_table;
+    for (const Difference& difference : survey.differences) {
+      if (difference.alter) {
+        difference.alter(by_table[difference.step.table]);
+      }
+    }
+    Alteration own = std::move(by_table[schema_.table]);
+    by_table.erase(schema_.table);
+    Alterer alterer(context_, call_);
+    const Alteration additions{std::exchange(own.new_families, {}), {}, {}};
+    HBDAO_CO_CHECK(alterer.run(schema_.table, additions));
+    bool shortens = false;
+    bool starts_expiring = false;
+    for (const auto& [name, change] : own.families) {
+      const FamilySpec& family = change.wanted;
+      const auto stored = change.surveyed.ttl;
+      shortens |= family.ttl == schema_.ttl && is_shorter_ttl(family.ttl, stored);
+      starts_expiring |= schema_.expires() && family.ttl != stored && stored.count() == 0;
+    }
+    // A row's cells and entries are of different ages until it has been written under a TTL.
+    if (starts_expiring) {
+      const MigrationOptions options;
+      Migrator migrator(context_, call_, options);
+      HBDAO_CO_CHECK(migrator.renew_rows());
+    }
+    // At no moment may an entry expire before its row.
+    std::vector<std::pair<std::string, Alteration>> in_order(by_table.begin(), by_table.end());
+    in_order.emplace(shortens ? in_order.begin() : in_order.end(), schema_.table, std::move(own));
+    for (const auto& [table, alteration] : in_order) {
+      HBDAO_CO_TRY(altered, alterer.run(table, alteration));
+      if (!altered) {
+        co_return false;
+      }
     }
     co_return true;
   }
@@ -149,37 +239,6 @@ class Ensurer {
     co_return Result<void>();
   }
 
-  /// For a table that is about to be created, whatever an earlier one left in the catalog.
-  /// Empty if it has appeared meanwhile.
-  Task<Result<Facts>> fresh_facts() {
-    HBDAO_CO_TRY(families, families_of(schema_.table));
-    Facts facts = ours_;
-    for (const Index& index : schema_.indexes) {
-      set_state(facts, index.name, IndexState::ready);
-    }
-    co_return families.empty() ? facts : Facts();
-  }
-
-  Task<Result<Facts>> extended_facts(Facts facts) {
-    if (auto agreed = check_agreement(schema_, ours_, facts); !agreed) {
-      co_return agreed.error();
-    }
-    const bool adopted = facts.empty();
-    for (const auto& entry : ours_) {
-      if (facts.insert(entry).second && binds_other_builds(entry) && !adopted) {
-        facts[fact::settling] += entry.first + ";";
-      }
-    }
-    for (const Index& index : schema_.indexes) {
-      HBDAO_CO_TRY(families, families_of(index.table));
-      const IndexState state = state_of(facts, index.name);
-      if (state != IndexState::dropping && (!is_maintained(state) || families.empty())) {
-        set_state(facts, index.name, IndexState::declared);
-      }
-    }
-    co_return facts;
-  }
-
   Task<Result<void>> create_side_tables(const Facts& facts) {
     std::vector<Task<Result<void>>> creations;
     if (schema_.serial != nullptr) {
@@ -187,7 +246,7 @@ class Ensurer {
     }
     for (const Index& index : schema_.indexes) {
       if (is_maintained(state_of(facts, index.name))) {
-        creations.push_back(create_if_missing(index_table(index)));
+        creations.push_back(create_if_missing(index.shape));
       }
     }
     HBDAO_CO_LET(created, run_together(creations));
@@ -197,7 +256,8 @@ class Ensurer {
   const Context& context_;
   const Schema& schema_;
   Call& call_;
-  const Facts& ours_;
+  model::Verb verb_;
+  const SchemaPlan& consent_;
   bool created_table_ = false;
 };
 

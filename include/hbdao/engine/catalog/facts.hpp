@@ -9,6 +9,8 @@
 #include <exception>
 #include <functional>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,7 +24,21 @@ namespace fact {
 inline const std::string format = "FORMAT";
 inline const std::string entity = "ENTITY";
 inline const std::string default_value = "DEFAULT.";
+/// The C++ types that builds may give a column, the latest last.
+inline const std::string type = "TYPE.";
 inline const std::string version = "VERSION";
+inline const std::string ttl = "TTL";
+/// The shorter ones that older builds still declare.
+inline const std::string earlier_ttls = "EARLIER_TTLS";
+/// The TTLs and numbers of versions that were given up with consent.
+inline const std::string lowered = "LOWERED.";
+inline const std::string history = "HISTORY.";
+inline const std::string renamed = "RENAMED.";
+inline const std::string migration = "MIGRATION";
+inline const std::string copied_to = "COPIED_TO";
+inline const std::string copied_from = "COPIED_FROM";
+inline const std::string copying = "COPYING";
+inline const std::string altering = "ALTERING";
 /// Lists new counters and versions while running programs may not yet know of them.
 inline const std::string settling = "SETTLING";
 inline const std::string column = "COLUMN.";
@@ -35,6 +51,9 @@ inline const std::string format_version = "1";
 /// Beside `IndexState`.
 inline constexpr std::array<std::string_view, 6> states{"",      "declared", "filling",
                                                         "ready", "dropping", "dropped"};
+/// Beside `Rename`.
+inline constexpr std::array<std::string_view, 4> renames{"declared", "retiring", "moving", "moved"};
+
 }  // namespace fact
 
 inline std::string_view fact_value(const Facts& facts, std::string_view name) {
@@ -70,85 +89,180 @@ inline bool is_maintained(IndexState state) {
   return state >= IndexState::declared && state <= IndexState::ready;
 }
 
+/// Whether a fact that is a list has this word.
+inline bool lists_word(std::string_view list, std::string_view word) {
+  return (" " + std::string(list) + " ").find(" " + std::string(word) + " ") != std::string::npos;
+}
+
+inline void append_word(std::string& list, std::string_view word) {
+  if (!lists_word(list, word)) {
+    list.append(list.empty() ? "" : " ").append(word);
+  }
+}
+
+/// How far a member has come on its way from its former column.
+enum class Rename {
+  declared,  ///< Every build writes the former column.
+  retiring,  ///< The same, but builds that know only that one are refused.
+  moving,    ///< Writes go to the new column, and take the former cell away.
+  moved,     ///< No row has the former cell.
+};
+
+/// A `RENAMED` fact: the state, a space and the new column.
+struct RecordedRename {
+  Rename state;
+  std::string_view target;
+
+  explicit RecordedRename(std::string_view text) : target(text.substr(text.find(' ') + 1)) {
+    const auto* found = std::ranges::find(fact::renames, text.substr(0, text.find(' ')));
+    state = found != fact::renames.end() ? static_cast<Rename>(found - fact::renames.begin())
+                                         : Rename::retiring;
+  }
+};
+
+inline Rename rename_state(const Facts& facts, const Field& field) {
+  const auto found = facts.find(fact::renamed + field.former->column());
+  return found != facts.end() ? RecordedRename(found->second).state : Rename::declared;
+}
+
+inline void set_rename(Facts& facts, const Field& field, Rename state) {
+  facts[fact::renamed + field.former->column()] =
+      std::string(fact::renames.at(static_cast<std::size_t>(state))) + " " + field.column();
+}
+
+/// The column under which the catalog knows a member: its former one until it has moved.
+inline const Place& recorded_place(const Facts& facts, const Field& field) {
+  return field.former && rename_state(facts, field) != Rename::moved ? *field.former : field;
+}
+
 /// A user's codec need not accept a value that was never set.
-inline std::string default_text(const Field& field, const void* defaults) {
-  std::string text;
+inline std::string default_text(const Field& field, const Place& place, const void* defaults) {
   try {
-    return field.append_text(defaults, text) ? text : "";
+    return field.access->optional ? "" : field.cell_text(place, defaults).value_or("");
   } catch (const std::exception&) {
     return "";
   }
 }
 
-/// What this build would record, apart from the states of indexes.
-inline Facts facts_of(const Schema& schema) {
+/// What its codec's name leaves open about the values that a member can hold.
+inline std::string type_name(const Field& field, const CellCodec& codec) {
+  const model::ValueType& type = *codec.type;
+  std::string name = "any";
+  if (type.variety != nullptr) {
+    name = type.variety();
+  } else if (type.built_in && (type.kind == Kind::integer || type.kind == Kind::real)) {
+    name = CellCodec::number_name(type);
+  } else if (type.built_in && (type.kind == Kind::time || type.kind == Kind::duration)) {
+    name = std::to_string(type.step) + "ns";
+  } else if (type.built_in && type.kind == Kind::character) {
+    name = "char";
+  }
+  return field.access->optional ? name + "?" : name;
+}
+
+inline void add_column_facts(const Schema& schema, const Facts& stored, Facts& facts) {
+  const OwnedEntity defaults = make_entity(*schema.type);
+  for (const Field* field : schema.cells) {
+    if (field->container != nullptr) {
+      field->container->access->write(defaults.get());
+    }
+    facts[fact::column + field->column()] =
+        field->is_map() ? "map(" + field->key_codec.name() + "," + field->codec.name() + ")"
+                        : field->codec.name();
+    const Place& place = recorded_place(stored, *field);
+    facts.emplace(fact::column + place.column(), place.codec.name());
+    facts[fact::type + place.column()] = type_name(*field, place.codec);
+    if (field->storage == Storage::history) {
+      facts[fact::history + field->column()] = "true";
+    } else if (field->storage == Storage::cell) {
+      if (std::string text = default_text(*field, place, defaults.get()); !text.empty()) {
+        facts[fact::default_value + place.column()] = text;
+      }
+    }
+  }
+}
+
+/// What this build would record beside `stored`, apart from the states of indexes.
+inline Facts facts_of(const Schema& schema, const Facts& stored) {
+  const auto place_of = [&stored](const Field& field) -> const Place& {
+    return recorded_place(stored, field);
+  };
   Facts facts{{fact::format, fact::format_version},
               {fact::entity, std::string(schema.type->name)},
-              {"KEY", schema.key.describe()},
+              {"KEY", schema.key.describe(place_of)},
               {"MARKER", schema.marker.family}};
-  facts["TTL"] = std::to_string(schema.ttl.count());
+  facts[fact::ttl] = std::to_string(schema.ttl.count());
   if (schema.version != nullptr) {
     facts[fact::version] = schema.version->column();
   }
-  const OwnedEntity defaults = make_entity(*schema.type);
-  for (const Field* field : schema.cells) {
-    facts[fact::column + field->column()] = field->type->codec;
-    if (std::string text = default_text(*field, defaults.get()); !text.empty()) {
-      facts[fact::default_value + field->column()] = text;
-    }
+  add_column_facts(schema, stored, facts);
+  for (const Field* field : schema.renamed) {
+    set_rename(facts, *field, rename_state(stored, *field));
   }
-  std::vector<const Field*> keyed = schema.key.fields();
-  for (const Index& index : schema.indexes) {
-    facts[fact::index + index.name] =
-        (index.unique ? fact::unique_sign : "") + index.layout.describe();
-    for (const Field* field : cell_list(index.layout.fields())) {
-      if (field->name.family != schema.marker.family) {
-        facts[fact::index + index.name] += " from " + field->column();
+  // Keys and binary cells hold an enumerator's number, so renumbering would change what they mean.
+  const auto add_enumerators = [&facts](const Place& place, const model::ValueType& type) {
+    for (const auto& [name, value] : type.enumerators) {
+      facts["ENUMERATOR." + place.column() + "." + std::string(name)] = to_decimal(value);
+    }
+  };
+  for (const Field* field : schema.cells) {
+    for (const CellCodec& codec : {field->codec, field->key_codec}) {
+      if (codec.spelling == Spelling::java_bytes) {
+        add_enumerators(*field, *codec.type);
       }
     }
-    keyed.insert(keyed.end(), index.layout.fields().begin(), index.layout.fields().end());
   }
-  // Keys hold an enumerator's number, so renumbering would change what they mean.
-  for (const Field* field : keyed) {
-    for (const auto& [name, value] : field->type->enumerators) {
-      facts["ENUMERATOR." + field->column() + "." + std::string(name)] = to_decimal(value);
+  for (const Field* field : schema.key.fields()) {
+    add_enumerators(place_of(*field), *field->type);
+  }
+  for (const Index& index : schema.indexes) {
+    std::string& layout = facts[fact::index + index.name];
+    layout = (index.unique ? fact::unique_sign : "") + index.layout.describe(place_of);
+    std::set<ColumnName> elsewhere;
+    for (const Field* field : index.layout.fields()) {
+      add_enumerators(place_of(*field), *field->type);
+      if (field->has_cell && place_of(*field).name.family != schema.marker.family) {
+        elsewhere.insert(place_of(*field).name);
+      }
+    }
+    for (const auto& [family, qualifier] : elsewhere) {
+      layout += " from " + family + ":" + qualifier;
     }
   }
   return facts;
 }
 
-/// Whether a build with `ours` may touch what was stored under `stored`.
-inline Result<void> check_agreement(const Schema& schema, const Facts& ours, const Facts& stored) {
-  if (!stored.empty() && fact_value(stored, fact::format) != fact::format_version) {
-    return Error(Errc::unsupported, "table was written in a format that this hbdao does not know")
-        .with("table", schema.table)
-        .with("format", fact_value(stored, fact::format))
-        .with_hint("upgrade hbdao");
+/// The column of a `COLUMN` fact.
+inline ColumnName column_of_fact(std::string_view name) {
+  name.remove_prefix(fact::column.size());
+  const auto colon = name.find(':');
+  return {std::string(name.substr(0, colon)), std::string(name.substr(colon + 1))};
+}
+
+/// The default that rows without the member's cell were stored under, if it is not this build's.
+inline std::optional<std::string_view> other_default(const Field& field, const Facts& ours,
+                                                     const Facts& stored) {
+  const std::string column = recorded_place(stored, field).column();
+  const std::string_view recorded = fact_value(stored, fact::default_value + column);
+  const bool differs = field.storage == Storage::cell && !field.access->optional && !field.in_key &&
+                       recorded != fact_value(ours, fact::default_value + column) &&
+                       stored.contains(fact::type + column);
+  return differs ? std::optional(recorded) : std::nullopt;
+}
+
+/// Makes this build's default the one that the catalog has for `column`.
+inline void record_default(const std::string& column, const Facts& ours, Facts& facts) {
+  facts.erase(fact::default_value + column);
+  if (const auto found = ours.find(fact::default_value + column); found != ours.end()) {
+    facts.insert(*found);
   }
-  for (const auto& [name, value] : ours) {
-    const auto found = stored.find(name);
-    if (found == stored.end() || found->second == value || name.starts_with(fact::default_value) ||
-        (name == fact::entity && schema.named_by_user)) {
-      continue;
-    }
-    return Error(Errc::schema_mismatch, "entity disagrees with what its table holds")
-        .with("table", schema.table)
-        .with("about", name)
-        .with("stored", found->second)
-        .with("entity", value)
-        .with_hint(name == fact::entity
-                       ? "another struct has this table: to share it, or after moving the struct, "
-                         "say table(\"" +
-                             schema.name + "\"); else choose another name"
-                       : "declare it as it is stored, or use a new column, index or table name");
-  }
-  return {};
 }
 
 /// Whether every writer must know this fact before anyone relies on it.
 inline bool binds_other_builds(const Facts::value_type& entry) {
   const auto& [name, value] = entry;
-  return name == fact::version || (name.starts_with(fact::column) && value == model::counter_codec);
+  return name == fact::version || name.starts_with(fact::renamed) ||
+         (name.starts_with(fact::column) && value == model::counter_codec);
 }
 
 }  // namespace hbdao::engine

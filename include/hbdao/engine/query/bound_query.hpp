@@ -2,6 +2,7 @@
 
 #include <hbdao/core/result.hpp>
 #include <hbdao/engine/query/test.hpp>
+#include <hbdao/engine/rewinder.hpp>
 #include <hbdao/engine/schema/schema.hpp>
 #include <hbdao/model/query.hpp>
 
@@ -41,6 +42,7 @@ struct BoundQuery {
   std::vector<Order> order{};
   /// What the caller looks at, apart from the key; none means everything.
   std::optional<std::vector<const Field*>> select{};
+  std::optional<Rewinder> past{};
 };
 
 inline Result<void> check_size(std::string_view what, std::size_t size, std::size_t limit) {

@@ -119,8 +119,8 @@ class Cursor {
     }
   }
 
-  Result<void> take(const std::vector<Candidate>& candidates, Visitor visit) {
-    for (const Candidate& candidate : candidates) {
+  Result<void> take(std::vector<Candidate>& candidates, Visitor visit) {
+    for (Candidate& candidate : candidates) {
       if (wanted_ == 0) {
         break;
       }
@@ -130,7 +130,8 @@ class Cursor {
       const auto matches = decode_if_matching(candidate);
       if (!matches) {
         const auto& on_bad_row = plan_.query.spec.on_bad_row;
-        if (!on_bad_row || matches.error().code() != Errc::bad_cell) {
+        const Errc code = matches.error().code();
+        if (!on_bad_row || (code != Errc::bad_cell && code != Errc::history_lost)) {
           return matches.error();
         }
         on_bad_row(matches.error());
@@ -145,7 +146,13 @@ class Cursor {
     return {};
   }
 
-  Result<bool> decode_if_matching(const Candidate& candidate) {
+  Result<bool> decode_if_matching(Candidate& candidate) {
+    if (const auto& past = plan_.query.past) {
+      const auto rewound = past->rewind(candidate.row);
+      if (!rewound || !holds_entity(schema_, candidate.row)) {
+        return rewound ? Result<bool>(false) : rewound.error();
+      }
+    }
     void* entity = entity_.get();
     if (auto decoded = decode_row(schema_, candidate.row, plan_.tested_cells, entity); !decoded) {
       return decoded.error();

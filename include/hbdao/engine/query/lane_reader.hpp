@@ -111,7 +111,7 @@ class LaneReader {
   Task<Result<ScanBatch>> get(std::span<const KeyRange> singles) {
     std::vector<RowOp> ops;
     for (const KeyRange& single : singles) {
-      ops.push_back({pattern_.table, single.begin, Get{pattern_.families}});
+      ops.push_back({pattern_.table, single.begin, Get{pattern_.families, pattern_.versions}});
     }
     HBDAO_CO_AWAIT(execute_all(store_, call_, ops));
     ScanBatch batch;

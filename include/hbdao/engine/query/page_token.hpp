@@ -51,6 +51,10 @@ inline std::uint64_t fingerprint(const Schema& schema, const BoundQuery& query) 
   append_big_endian<std::uint64_t>(identity, partition.index);
   append_big_endian<std::uint64_t>(identity, partition.count);
   detail::append_identity(query.where, identity);
+  if (query.past) {
+    append_big_endian(identity, query.past->range().begin);
+    append_big_endian(identity, query.past->range().end);
+  }
   for (const Order& term : query.order) {
     append_sized(identity, (term.descending ? "-" : "+") + term.field->path);
   }

@@ -64,7 +64,7 @@ class Planner {
     Plan plan{std::move(query), std::move(*route)};
     if (plan.route.index == nullptr) {
       keep_own_buckets(context.schema, plan);
-      if (context.traits.remote) {
+      if (context.traits.remote && !plan.query.past) {
         plan.filter = Pushdown(context.schema).filter_for(plan.query.where);
       }
     }
@@ -77,6 +77,10 @@ class Planner {
 
   [[nodiscard]] Result<Route> choose(const Permit& permit,
                                      const std::optional<std::string>& name) const {
+    if (query_.past && query_.spec.index) {
+      return Error(Errc::invalid_argument, "an index lists rows only as they are now")
+          .with("index", *name);
+    }
     std::optional<Route> best;
     const auto consider = [&](const Index* index) {
       Route route = route_through(index);
@@ -99,7 +103,7 @@ class Planner {
             .with("index", index.name)
             .with_hint("add a condition that excludes null from each of its members");
       }
-      if (permit.index_ready[i] && name.value_or(index.name) == index.name &&
+      if (permit.index_ready[i] && !query_.past && name.value_or(index.name) == index.name &&
           (name || (could_help(index) && lists_every_match(index)))) {
         consider(&index);
       }
@@ -265,9 +269,8 @@ class Planner {
         tested.push_back(term.field);
       }
       needed = schema.cells_for(tested);
-      plan.columns = {schema.marker};
-      for (const Field* field : needed) {
-        plan.columns->push_back(field->name);
+      if (!plan.query.past && std::ranges::none_of(needed, &Field::is_map)) {
+        plan.columns = columns_of(schema, needed);
       }
     }
     std::erase_if(needed, [&](const Field* field) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hbdao/engine/query/binary_ranges.hpp>
 #include <hbdao/engine/query/spellings.hpp>
 #include <hbdao/engine/query/test.hpp>
 #include <hbdao/engine/query/value_set.hpp>
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <string>
 #include <utility>
 #include <vector>
@@ -121,7 +123,7 @@ class Pushdown {
       const auto held = test.holds(entity.get());
       return !held || *held == outcome;
     };
-    if (may_hold() || test.field->in_key) {
+    if (may_hold() || test.field->in_key || test.field->recorded_default.get() != nullptr) {
       return true;
     }
     if (test.field->container != nullptr) {
@@ -132,7 +134,8 @@ class Pushdown {
 
   Filter member_filter(const Test& test, bool outcome) {
     const Field& field = *test.field;
-    if (!field.has_cell || !field.type->built_in || field.kind() == Kind::opaque || budget_ == 0) {
+    if (!field.has_cell || !field.codec.type->built_in || field.kind() == Kind::opaque ||
+        field.former || budget_ == 0) {
       return {};
     }
     --budget_;
@@ -156,15 +159,23 @@ class Pushdown {
   [[nodiscard]] Filter set_filter(const Column& column, const ValueSet& passing,
                                   const ValueSet& failing) const {
     const Field& field = column.field;
+    if (field.codec.spelling == Spelling::epoch_millis_text) {
+      const ValueSet stored(Integer{std::numeric_limits<std::int64_t>::min()},
+                            Integer{std::numeric_limits<std::int64_t>::max()} + 1);
+      return integer_filter(column, binary::in_units(field.codec, passing) & stored,
+                            binary::in_units(field.codec, failing) & stored);
+    }
+    if (field.codec.spelling != Spelling::text) {
+      const std::string own_width = ".{" + std::to_string(field.codec.width()) + "}";
+      return join_filters(Filter::Kind::any_of,
+                          {column.within(binary::cells_of(field.codec, passing)),
+                           column.unless_spelled(own_width)});
+    }
     switch (field.kind()) {
       case Kind::text:
         return column.within(passing);
-      case Kind::integer: {
-        const std::string direct = spellings::integers(field, failing);
-        const std::string by_exclusion =
-            "(?!" + spellings::integers(field, passing) + R"(\z)(?:-0*[1-9]|\d)\d*)";
-        return column.unless_spelled(direct.size() < by_exclusion.size() ? direct : by_exclusion);
-      }
+      case Kind::integer:
+        return integer_filter(column, passing, failing);
       case Kind::real:
         return column.unless_spelled(spellings::decimals(failing));
       case Kind::boolean:
@@ -176,6 +187,14 @@ class Pushdown {
       default:
         return {};
     }
+  }
+
+  static Filter integer_filter(const Column& column, const ValueSet& passing,
+                               const ValueSet& failing) {
+    const std::string direct = spellings::integers(column.field, failing);
+    const std::string by_exclusion =
+        "(?!" + spellings::integers(column.field, passing) + R"(\z)(?:-0*[1-9]|\d)\d*)";
+    return column.unless_spelled(direct.size() < by_exclusion.size() ? direct : by_exclusion);
   }
 
   /// Times in hbdao's own spelling, from year 0 to 9999, sort as text.

@@ -49,7 +49,7 @@ class RowCounter {
     const Route& route = plan_.route;
     // The server cannot tell a bad row from a good one, so it could not leave one out.
     if (route.index != nullptr || plan_.query.spec.partition || plan_.query.spec.on_bad_row ||
-        route.ranges.lanes[0].ranges.size() > most_server_ranges ||
+        plan_.query.past || route.ranges.lanes[0].ranges.size() > most_server_ranges ||
         std::ranges::any_of(route.ranges.lanes[0].ranges, is_single_row)) {
       return std::nullopt;
     }
@@ -68,6 +68,9 @@ class RowCounter {
     if (!ranges->exact || ranges->lanes.size() != 1 ||
         ranges->lanes[0].ranges != route.ranges.lanes[0].ranges || passes_all(might_fail)) {
       return std::nullopt;
+    }
+    if (schema_.foreign) {
+      return join_filters(Filter::Kind::all_of, {plan_.filter, might_fail});
     }
     const Filter blank{.kind = Filter::Kind::column,
                        .column = schema_.marker,

@@ -53,6 +53,13 @@ class RowSource {
     if (index == nullptr) {
       pattern_.families = context.schema.families;
       pattern_.columns = plan.columns;
+      // A range with a start lets the server find the rows, which are then read whole. Later
+      // versions count too: they may have pushed out one from within the range.
+      if (const auto& past = plan.query.past; past && past->range().begin > 0) {
+        pattern_.time.begin = past->range().begin;
+      } else {
+        pattern_.versions = versions();
+      }
       pattern_.filter = passes_all(plan.filter) ? nullptr : &plan.filter;
     }
     // Each entry brings a row of unknown size, which no byte limit of the scan bounds.
@@ -96,6 +103,17 @@ class RowSource {
   }
 
  private:
+  [[nodiscard]] std::int32_t versions() const {
+    // A selected struct brings its histories whole.
+    const auto& select = plan_.query.select;
+    const auto is_wanted = [&](const Field* field) {
+      return !select || std::ranges::count(*select, field) > 0;
+    };
+    return plan_.query.past || std::ranges::any_of(context_.schema.histories, is_wanted)
+               ? all_versions
+               : 1;
+  }
+
   static LanePosition position(const LaneReader& reader) {
     return {reader.lane().rank, reader.row().key, reader.lane().prefix.size()};
   }
@@ -149,15 +167,17 @@ class RowSource {
     }
   }
 
-  /// Gets the rows behind entries, and those of which a narrow scan saw only a blank marker.
+  /// Gets the rows behind entries or a time range, and those of which a narrow scan saw only a
+  /// blank marker.
   Task<Result<void>> fetch_rows(std::vector<Candidate>& found) {
     const Schema& schema = context_.schema;
     std::vector<Candidate*> unknown;
     std::vector<RowOp> ops;
     for (Candidate& candidate : found) {
-      if (plan_.route.index != nullptr || (plan_.columns && !holds_entity(schema, candidate.row))) {
+      if (plan_.route.index != nullptr || !pattern_.time.is_all() ||
+          (plan_.columns && !holds_entity(schema, candidate.row))) {
         unknown.push_back(&candidate);
-        ops.push_back({schema.table, candidate.row.key, Get{schema.families}});
+        ops.push_back({schema.table, candidate.row.key, Get{schema.families, versions()}});
       }
     }
     HBDAO_CO_AWAIT(execute_all(context_.store, call_, ops));

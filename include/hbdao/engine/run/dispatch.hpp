@@ -20,24 +20,18 @@ inline model::RowsRequest* as_rows(model::Request& request) {
 
 inline std::string_view operation_name(model::Request& request) {
   constexpr auto names = std::to_array<std::string_view>(
-      {"get_all",     "exists_all", "add_all",       "insert_all", "put_all",   "update_all",
-       "erase_all",   "erase_all",  "increment_all", "load",       "query",     "page",
-       "page_number", "count",      "erase_where",   "explain",    "ensure",    "adopt",
-       "indexes",     "check",      "repair",        "backfill",   "drop_index"});
+      {"get_all",       "exists_all",    "add_all",       "insert_all",
+       "put_all",       "update_all",    "erase_all",     "erase_all",
+       "increment_all", "get_entry_all", "put_entry_all", "erase_entry_all",
+       "load",          "query",         "page",          "page_number",
+       "count",         "erase_where",   "explain",       "ensure",
+       "adopt",         "plan",          "apply",         "migrate",
+       "indexes",       "check",         "repair",        "backfill",
+       "drop_index"});
   static_assert(names.size() == static_cast<std::size_t>(Verb::drop_index) + 1);
   const std::string_view name = names.at(static_cast<std::size_t>(request.verb));
   const model::RowsRequest* rows = as_rows(request);
   return rows != nullptr && !rows->is_batch ? name.substr(0, name.rfind('_')) : name;
-}
-
-template <class T>
-Task<Result<void>> keeping(T& outcome, Task<Result<T>> task) {
-  Result<T> result = co_await task;
-  if (!result) {
-    co_return result.error();
-  }
-  outcome = std::move(*result);
-  co_return Result<void>();
 }
 
 inline Task<Result<void>> read_results(TableTasks& tasks, Call& call, model::QueryRequest& query) {
@@ -80,9 +74,16 @@ inline Task<Result<void>> answer(TableTasks& tasks, Call& call, model::UpkeepReq
   };
   switch (upkeep.verb) {
     case Verb::ensure:
-      return tasks.ensure(call, model::Adoption::refuse);
     case Verb::adopt:
-      return tasks.ensure(call, model::Adoption::consent);
+    case Verb::apply:
+      return tasks.ensure(call, upkeep.verb, upkeep.plan);
+    case Verb::plan:
+      return tasks.add_to_plan(call, upkeep.plan);
+    case Verb::migrate:
+      return keeping(upkeep.migrated,
+                     upkeep.source != nullptr
+                         ? tasks.copy_from(call, *upkeep.source, upkeep.convert, upkeep.migration)
+                         : tasks.migrate(call, upkeep.migration));
     case Verb::indexes:
       return keeping(upkeep.indexes, tasks.indexes(call));
     case Verb::check:

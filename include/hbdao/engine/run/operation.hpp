@@ -133,7 +133,7 @@ class Operation {
   }
 
   Call begin(Mailbox& home) {
-    const auto& [timeout, until, stop] = target_.limits;
+    const auto& [timeout, until, stop, time] = target_.limits;
     if (timeout || listener()) {
       started_ = home.now();
     }
@@ -141,7 +141,9 @@ class Operation {
     if (timeout) {
       limit = std::min(limit, started_ + std::clamp<Duration>(*timeout, {}, longest_deadline));
     }
-    return {home, target_.session->options().deadline, &cancellation_, limit};
+    Call call(home, target_.session->options().deadline, &cancellation_, limit);
+    call.time = time;
+    return call;
   }
 
   const Target& target_;

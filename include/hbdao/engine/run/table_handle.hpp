@@ -47,6 +47,8 @@ class TableHandle final : public model::Table {
     const model::Limits& old = target_.limits;
     model::Limits narrowed{earlier(limits.timeout, old.timeout), earlier(limits.until, old.until),
                            limits.stop.stop_possible() ? limits.stop : old.stop};
+    narrowed.time.begin = std::max(limits.time.begin, old.time.begin);
+    narrowed.time.end = std::max(narrowed.time.begin, std::min(limits.time.end, old.time.end));
     std::shared_ptr<const EitherStop> either = either_;
     if (limits.stop.stop_possible() && old.stop.stop_possible()) {
       either = std::make_shared<EitherStop>(old.stop, limits.stop, either_);

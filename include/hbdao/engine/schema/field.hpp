@@ -1,21 +1,22 @@
 #pragma once
 
+#include <hbdao/engine/schema/cell_codec.hpp>
 #include <hbdao/model/entity.hpp>
 #include <hbdao/model/value.hpp>
 #include <hbdao/store/row.hpp>
 
+#include <atomic>
 #include <cmath>
 #include <compare>
-#include <exception>
+#include <list>
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 
 namespace hbdao::engine {
-
-using model::Integer;
-using model::Kind;
 
 /// A member's value. `std::monostate` is null.
 using Scalar = std::variant<std::monostate, Integer, double, std::string_view>;
@@ -63,21 +64,78 @@ inline OwnedEntity make_entity(const model::EntityType& type) {
   return {type.create(), type.destroy};
 }
 
-/// One stored member: a leaf, or the cell that says an optional struct is there.
-struct Field {
-  std::string path;  ///< Such as `address.city`.
+/// A column, and how its cells are spelled.
+struct Place {
   ColumnName name;
-  const model::ValueType* type;
-  const model::MemberAccess* access;
+  CellCodec codec;
+
+  [[nodiscard]] std::string column() const { return name.family + ":" + name.qualifier; }
+};
+
+/// What a missing cell reads as, while the catalog records another default than this build's.
+/// Safe to share between threads.
+class RecordedDefault {
+ public:
+  struct Cell {
+    std::string text;
+    const CellCodec* codec;
+
+    bool operator==(const Cell&) const = default;
+  };
+
+  /// Null if the two agree.
+  [[nodiscard]] const Cell* get() const { return current_.load(std::memory_order_acquire); }
+
+  void set(std::optional<Cell> cell) {
+    const std::lock_guard lock(mutex_);
+    if (cell && (all_.empty() || all_.back() != *cell)) {
+      all_.push_back(std::move(*cell));
+    }
+    current_.store(cell ? &all_.back() : nullptr, std::memory_order_release);
+  }
+
+ private:
+  std::atomic<const Cell*> current_ = nullptr;
+  std::mutex mutex_;
+  std::list<Cell> all_;  // A reader may still hold an earlier one.
+};
+
+enum class Storage {
+  cell,
+  presence,  ///< The cell that says an optional struct is there.
+  history,   ///< The versions of one cell.
+  entries,   ///< A map: a cell for each qualifier that starts with the field's.
+};
+
+/// One stored member. For a map, `codec` is that of its values.
+struct Field : Place {
+  std::string path;  ///< Such as `address.city`.
+  Storage storage = Storage::cell;
+  /// Gives its text in keys, tokens and messages, however its cell is spelled. A map has none.
+  const model::ValueType* type = nullptr;
+  const model::MemberAccess* access = nullptr;
   /// The nearest optional struct around it.
   const Field* container = nullptr;
   bool in_key = false;
-  bool has_cell = true;  ///< False when the row key restores it.
+  bool has_cell = true;   ///< False when the row key restores it.
+  CellCodec key_codec{};  ///< Of a map.
+  std::optional<Place> former{};
+  mutable RecordedDefault recorded_default{};
 
   [[nodiscard]] Kind kind() const { return type->kind; }
   [[nodiscard]] bool nullable() const { return access->optional || container != nullptr; }
-  [[nodiscard]] bool marks_presence() const { return access->type == nullptr; }
-  [[nodiscard]] std::string column() const { return name.family + ":" + name.qualifier; }
+  [[nodiscard]] bool marks_presence() const { return storage == Storage::presence; }
+  [[nodiscard]] bool is_map() const { return storage == Storage::entries; }
+  [[nodiscard]] bool has_one_cell() const { return storage <= Storage::presence; }
+
+  /// Whether that column is this member's, now or formerly.
+  [[nodiscard]] bool owns(std::string_view family, std::string_view qualifier) const {
+    const auto is_at = [&](const ColumnName& column) {
+      return family == column.family &&
+             (is_map() ? qualifier.starts_with(column.qualifier) : qualifier == column.qualifier);
+    };
+    return is_at(name) || (former && is_at(former->name));
+  }
 
   [[nodiscard]] const Field& outermost() const {
     return container != nullptr ? container->outermost() : *this;
@@ -99,11 +157,19 @@ struct Field {
     return type->to_integer(value);
   }
 
-  /// Appends the cell's text; false if the member is null or its codec refuses it.
+  /// Appends its text; false if the member is null or its codec refuses it.
   bool append_text(const void* entity, std::string& out) const {
     const void* value = access->read(entity);
     const auto append = [&out](std::string_view text) { out.append(text); };
-    return value != nullptr && type->encode(value, append);
+    return value != nullptr && type->canonical(value, append);
+  }
+
+  /// Its cell at `place`; none if the member is null or that codec refuses it.
+  [[nodiscard]] std::optional<std::string> cell_text(const Place& place, const void* entity) const {
+    const void* value = access->read(entity);
+    std::optional<std::string> text;
+    const auto keep = [&text](std::string_view bytes) { text = bytes; };
+    return value != nullptr && place.codec.encode(value, keep) ? text : std::nullopt;
   }
 
   /// Only a range's bound may be a day that no month has.
@@ -113,19 +179,7 @@ struct Field {
   }
 
   bool parse(std::string_view text, void* entity) const {
-    return decode_with(type->decode, text, entity);
-  }
-
-  /// A user's decoder may refuse by throwing, as `std::stoi` does.
-  bool decode_with(bool (*decode)(std::string_view, void*), std::string_view text,
-                   void* entity) const {
-    try {
-      return decode(text, access->write(entity));
-    } catch (const std::bad_alloc&) {
-      throw;
-    } catch (const std::exception&) {
-      return false;
-    }
+    return decode_safely(type->decode, text, access->write(entity));
   }
 
   /// Leaves the member alone for null, which is every nullable member's default.

@@ -76,7 +76,8 @@ class KeyLayout {
   }
 
   /// For the catalog: any change to what the bytes mean changes this.
-  [[nodiscard]] std::string describe() const {
+  /// `place_of` gives the column by which a member is known there.
+  [[nodiscard]] std::string describe(const auto& place_of) const {
     constexpr std::array forms{"plain",      "serial",  "reversed", "unpadded",
                                "big_endian", "fixed",   "raw",      "part",
                                "md5_hex",    "md5_raw", "salt",     "day_of_month"};
@@ -85,7 +86,10 @@ class KeyLayout {
       text.append(text.empty() ? "" : " ").append(part.descending ? "desc:" : "");
       text.append(forms.at(static_cast<std::size_t>(part.form))).append("(");
       for (const Field* field : part.fields) {
-        text.append(field->name.qualifier).append(":").append(type_name(*field)).append(",");
+        text.append(place_of(*field).name.qualifier)
+            .append(":")
+            .append(type_name(*field))
+            .append(",");
       }
       if (part.form == PartForm::serial || part.codec != nullptr) {
         text += '"' + escape(part.codec != nullptr ? part.codec->name : part.prefix) + "\",";
@@ -99,8 +103,12 @@ class KeyLayout {
     return text;
   }
 
+  [[nodiscard]] std::string describe() const {
+    return describe([](const Field& field) -> const Place& { return field; });
+  }
+
  private:
-  struct Place {
+  struct Position {
     bool last;
     bool indexed;
   };
@@ -111,14 +119,14 @@ class KeyLayout {
     if (type.kind >= Kind::integer && type.kind <= Kind::date && type.kind != Kind::boolean) {
       name += (part_bytes::has_sign(type) ? "/i" : "/u") + std::to_string(8 * type.bytes);
     }
-    if (type.kind == Kind::time) {
+    if (type.kind == Kind::time || type.kind == Kind::duration) {
       name += "/" + std::to_string(type.step) + "ns";
     }
     return field.nullable() ? name + "?" : name;
   }
 
   /// None if it varies.
-  static std::optional<std::size_t> fixed_width(const Part& part, Place place) {
+  static std::optional<std::size_t> fixed_width(const Part& part, Position place) {
     switch (part.form) {
       case PartForm::salt:
         return std::to_string(part.size - 1).size();
@@ -146,7 +154,7 @@ class KeyLayout {
     }
   }
 
-  static void fit(Part& part, const std::optional<std::string>& separator, Place place) {
+  static void fit(Part& part, const std::optional<std::string>& separator, Position place) {
     const bool binary = part.form == PartForm::md5_raw || part.form == PartForm::big_endian ||
                         part.form == PartForm::custom || part.form == PartForm::raw;
     const bool string =

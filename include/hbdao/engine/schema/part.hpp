@@ -97,14 +97,6 @@ inline void append_digits(std::string& out, std::uint64_t number, std::size_t wi
   }
 }
 
-/// None unless `text` is one number and nothing else.
-template <class T = std::uint64_t>
-std::optional<T> parse_decimal(std::string_view text) {
-  T number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 /// The ids of a serial part, each known by its number: the date's digits, then the day's count.
 class SerialFormat {
  public:

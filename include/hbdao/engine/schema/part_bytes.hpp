@@ -113,10 +113,9 @@ inline std::uint64_t big_endian_flips(const Part& part) {
 
 inline void append_bucket(const Part& part, std::size_t bucket, std::string& out) {
   if (part.form == PartForm::md5_raw) {
-    out += static_cast<char>(bucket);
+    out += big_endian_bytes(bucket, part.size);
   } else if (part.form == PartForm::md5_hex) {
-    const char byte = static_cast<char>(bucket);
-    out.append(boost::algorithm::hex_lower(std::string(1, byte)), 2 - part.size);
+    out.append(boost::algorithm::hex_lower(big_endian_bytes(bucket, 2)), 4 - part.size);
   } else {
     append_digits(out, bucket, part.width);
   }
@@ -199,8 +198,7 @@ inline Refusal append_number(const Part& part, const Scalar& value, std::string&
   if (part.form == PartForm::unpadded) {
     out += to_decimal(ticks);
   } else if (part.form == PartForm::big_endian) {
-    append_big_endian(out, static_cast<std::uint64_t>(ticks) ^ big_endian_flips(part));
-    out.erase(start, 8 - type.bytes);
+    out += big_endian_bytes(static_cast<std::uint64_t>(ticks) ^ big_endian_flips(part), type.bytes);
   } else if (!Digits(part).append(ticks, out)) {
     return "key member is negative, or has more digits than its fixed width";
   } else if (part.form == PartForm::reversed) {
@@ -263,10 +261,7 @@ inline std::optional<Integer> parse_ticks(const Part& part, std::string_view byt
     return number && to_decimal(*number) == bytes ? number : std::nullopt;
   }
   if (part.form == PartForm::big_endian) {
-    const std::string wide = std::string(8 - bytes.size(), '\0').append(bytes);
-    const Integer bits = read_big_endian<std::uint64_t>(wide.data()) ^ big_endian_flips(part);
-    const Integer range = Integer{1} << (8 * type.bytes);
-    return type.is_signed && bits >= range / 2 ? bits - range : bits;
+    return integer_of(big_endian_bits(bytes) ^ big_endian_flips(part), type.bytes, type.is_signed);
   }
   return Digits(part).parse(bytes);
 }
@@ -305,7 +300,7 @@ inline bool restore(const Part& part, std::string_view bytes, void* entity) {
     bytes = undone;
   }
   if (part.form == PartForm::custom) {
-    return field.decode_with(part.codec->decode, bytes, entity);
+    return decode_safely(part.codec->decode, bytes, field.access->write(entity));
   }
   if (as_bytes) {
     const bool padded = part.form == PartForm::fixed;

@@ -2,13 +2,16 @@
 
 #include <hbdao/engine/schema/field.hpp>
 #include <hbdao/engine/schema/key_layout.hpp>
+#include <hbdao/engine/schema/table_shape.hpp>
 #include <hbdao/model/entity.hpp>
+#include <hbdao/store/row_op.hpp>
 
 #include <algorithm>
 #include <chrono>
 #include <deque>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace hbdao::engine {
@@ -34,7 +37,7 @@ inline constexpr std::chrono::seconds entry_grace = std::chrono::hours(1);
 struct Index {
   std::string name;
   std::string table;
-  std::vector<std::string> splits;
+  TableShape shape;
   KeyLayout layout;
   CellList cells;  ///< Those that its entries are made from.
   bool unique = false;
@@ -60,12 +63,19 @@ struct Schema {
   std::string table;
   std::string catalog_table;
   std::string serial_table;
-  std::vector<std::string> splits;
+  TableShape shape;
   std::vector<std::string> families;  ///< Sorted.
-  ColumnName marker;
+  bool foreign = false;
+  const Field* guard = nullptr;  ///< What a foreign table's owner tests.
+  ColumnName marker;             ///< A foreign table has no such cell.
 
   std::deque<Field> fields;
   CellList cells;
+  // `cells` again, by how they are stored.
+  CellList single_cells;
+  CellList maps;
+  CellList histories;
+  std::vector<const Field*> renamed;
   CellList key_cells;  ///< Of the key's members that the row key does not restore.
 
   CellList indexed_cells;  ///< Of the members that entries and claims are made from.
@@ -77,9 +87,37 @@ struct Schema {
   std::vector<Index> indexes;
 
   const Field* version = nullptr;
-  std::chrono::seconds ttl{};  ///< Zero for none.
+  std::chrono::seconds
+      ttl{};  ///< Zero for none, and for a foreign table, whose rows are its owner's.
+  bool states_ttl = false;
 
   [[nodiscard]] bool expires() const { return ttl.count() != 0; }
+
+  /// How many versions of each cell an entity is made from.
+  [[nodiscard]] std::int32_t versions_to_read() const {
+    return histories.empty() ? 1 : all_versions;
+  }
+
+  [[nodiscard]] Get whole_entity() const { return {families, versions_to_read()}; }
+
+  /// Null for a cell that this build does not map.
+  [[nodiscard]] const Field* field_of(const Cell& cell) const {
+    const auto name = [](const Field* field) {
+      return std::pair<std::string_view, std::string_view>(field->name.family,
+                                                           field->name.qualifier);
+    };
+    const auto owns = [&cell](const Field* field) {
+      return field->owns(cell.family, cell.qualifier);
+    };
+    // No other column lies between a map's prefix and its entries.
+    const auto after =
+        std::ranges::upper_bound(cells, std::pair(cell.family, cell.qualifier), {}, name);
+    if (after != cells.begin() && owns(after[-1])) {
+      return after[-1];
+    }
+    const auto moved = std::ranges::find_if(renamed, owns);
+    return moved != renamed.end() && (*moved)->has_cell ? *moved : nullptr;
+  }
 
   [[nodiscard]] const Field* field(std::string_view path) const {
     const auto found = std::ranges::find(fields, path, &Field::path);

@@ -2,13 +2,16 @@
 
 #include <hbdao/core/result.hpp>
 #include <hbdao/engine/schema/declaration.hpp>
+#include <hbdao/engine/schema/field_builder.hpp>
 #include <hbdao/engine/schema/names.hpp>
 #include <hbdao/engine/schema/schema.hpp>
+#include <hbdao/engine/schema/shape_builder.hpp>
 #include <hbdao/store/row_op.hpp>
 
 #include <algorithm>
 #include <chrono>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,8 +30,10 @@ class SchemaBuilder {
       builder.add_fields();
       builder.add_key();
       builder.list_cells();
+      builder.shape_table();
       builder.add_indexes();
       builder.add_special_members();
+      builder.add_guard();
       return std::unique_ptr<const Schema>(std::move(builder.owned_));
     } catch (const Exception& refusal) {
       return refusal.error().with("entity", type.name);
@@ -39,40 +44,17 @@ class SchemaBuilder {
   static constexpr std::string_view catalog_name = "HBDAO_CATALOG";
   static constexpr std::string_view serial_name = "HBDAO_SERIAL";
 
-  /// The codec of the cell that says an optional struct is there.
-  static constexpr model::ValueType presence{
-      .codec = "struct",
-      .built_in = true,
-      .encode = [](const void* /*value*/, model::TextSink sink) { return sink("true"), true; },
-      .decode = [](std::string_view text, void* /*value*/) { return text == "true"; },
-  };
-
   SchemaBuilder(const model::EntityType& type, const TableNames& names)
       : declared_(type), names_(names) {
     schema_.type = &type;
   }
 
-  static void require(bool holds, std::string_view summary, std::string_view key,
-                      std::string_view value, std::string_view hint) {
-    if (!holds) {
-      throw Exception(Error(Errc::invalid_schema, summary).with(key, value).with_hint(hint));
-    }
-  }
+  static constexpr auto require = require_of_schema;
 
   [[nodiscard]] std::string full_name(const std::string& name) const {
     require(names_.allows(name), "table name is not allowed", "table", name,
             "use up to 200 letters, digits and _ . - with the prefix; a namespace goes in Options");
     return names_.full(name);
-  }
-
-  static std::vector<std::string> checked_splits(std::vector<std::string> keys) {
-    std::ranges::sort(keys);
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-      require(check_row_key("", keys[i]) && (i == 0 || keys[i] != keys[i - 1]),
-              "split key is empty, too long or repeated", "split", keys[i],
-              "list each region's first row key once, leaving out the first region");
-    }
-    return keys;
   }
 
   void name_tables() {
@@ -87,55 +69,13 @@ class SchemaBuilder {
     schema_.table = full_name(schema_.name);
     schema_.catalog_table = full_name(std::string(catalog_name));
     schema_.serial_table = full_name(std::string(serial_name));
-    schema_.splits = checked_splits(declared_.entity.splits);
+    schema_.foreign = declared_.is_foreign;
   }
 
   void add_fields() {
     schema_.marker = {declared_.entity.family.value_or(std::string(default_family)),
                       std::string(marker_qualifier)};
-    add_members(*schema_.type->root, {schema_.marker.family, ""}, nullptr);
-    for (const auto& [path, ignored] : declared_.fields) {
-      const auto within = [&prefix = path](const Field& field) {
-        return (field.path + ".").starts_with(prefix + ".");
-      };
-      require(std::ranges::any_of(schema_.fields, within), "member has no cell of its own",
-              "member", path, "annotate the member that has one");
-    }
-  }
-
-  void add_members(const model::Member& parent, const ColumnName& base, const Field* container) {
-    std::vector<const model::Member*> members;
-    for (const auto* member = parent.last_child; member != nullptr; member = member->previous) {
-      members.insert(members.begin(), member);
-    }
-    for (const model::Member* member : members) {
-      const std::string path = path_of(*member);
-      ColumnName name{base.family, base.qualifier + upper_case(member->name)};
-      if (const auto custom = declared_.fields.find(path); custom != declared_.fields.end()) {
-        name = {custom->second.family.value_or(name.family),
-                custom->second.name.value_or(name.qualifier)};
-      }
-      const model::MemberAccess& access = *member->access;
-      const Field* inner_container = container;
-      if (access.type != nullptr || access.optional) {
-        inner_container = &schema_.fields.emplace_back(Field{
-            path, name, access.type != nullptr ? access.type : &presence, &access, container});
-        require_null_default(*inner_container);
-      }
-      if (access.type == nullptr) {
-        add_members(*member, {name.family, name.qualifier + "."}, inner_container);
-      }
-    }
-  }
-
-  void require_null_default(const Field& field) const {
-    const OwnedEntity entity = make_entity(*schema_.type);
-    if (field.container != nullptr) {
-      field.container->access->write(entity.get());
-    }
-    require(!field.access->optional || field.access->read(entity.get()) == nullptr,
-            "an optional member has a default, so null could not be read back", "member",
-            field.path, "remove the default, or make the member plain");
+    FieldBuilder::build(*schema_.type, declared_, schema_.marker.family, schema_.fields);
   }
 
   [[nodiscard]] Part checked_part(const Declaration::DeclaredPart& declared) const {
@@ -150,8 +90,8 @@ class SchemaBuilder {
             "name the members, as in salt(16, c.id)");
     for (const std::string& path : declared.members) {
       const Field* field = schema_.field(path);
-      require(field != nullptr && !field->marks_presence(), "member has no cell of its own",
-              "member", path, "use a member that has one");
+      require(field != nullptr && field->storage == Storage::cell, "member has no cell of its own",
+              "member", path, "use a member that has one, and is neither a map nor Versioned");
       require(!part.derived() || field->kind() != Kind::real, "a hash covers a float", "member",
               path, "0.0 and -0.0 are equal, but hash apart: hash another member");
       part.fields.push_back(field);
@@ -221,28 +161,86 @@ class SchemaBuilder {
   }
 
   void list_cells() {
+    std::set<ColumnName> taken;
+    if (!schema_.foreign) {
+      taken.insert(schema_.marker);
+    }
     std::vector<const Field*> all;
-    std::vector<ColumnName> taken{schema_.marker};
     for (const Field& field : schema_.fields) {
-      require(!field.name.qualifier.empty() && std::ranges::count(taken, field.name) == 0,
+      require((field.is_map() || !field.name.qualifier.empty() || schema_.foreign) &&
+                  taken.insert(field.name).second,
               "member's qualifier is empty or taken", "member", field.path,
               "give it another with field(c." + field.path + ", column(\"...\"))");
-      taken.push_back(field.name);
       all.push_back(&field);
+    }
+    for (const Field& field : schema_.fields) {
+      if (field.former) {
+        require(taken.insert(field.former->name).second, "member's former column is in use",
+                "member", field.path, "move it to a column of a new name, with column(...)");
+        schema_.renamed.push_back(&field);
+      }
     }
     schema_.cells = cell_list(all);
     schema_.key_cells = cell_list(schema_.key.fields());
-
-    schema_.families = {schema_.marker.family};
+    std::set<std::string> families;
     for (const Field* field : schema_.cells) {
-      if (std::ranges::count(schema_.families, field->name.family) == 0) {
-        schema_.families.push_back(field->name.family);
-      }
+      (field->has_one_cell() ? schema_.single_cells
+       : field->is_map()     ? schema_.maps
+                             : schema_.histories)
+          .push_back(field);
+      families.insert({field->name.family, field->former.value_or(*field).name.family});
+      const auto next = taken.upper_bound(field->name);
+      require(
+          !field->is_map() || next == taken.end() || !field->owns(next->family, next->qualifier),
+          "another column would be read as an entry of this map", "member", field->path,
+          "give the map its own qualifier_prefix(...), or a whole_family(...) that no other "
+          "member is in and that is not the entity's");
     }
-    std::ranges::sort(schema_.families);
-    for (const std::string& family : schema_.families) {
-      require(is_family_name(family), "family name is not allowed", "family", family,
-              "use up to 127 printable bytes, without : / \\ or a leading dot");
+    if (!schema_.foreign || families.empty()) {
+      families.insert(schema_.marker.family);
+    }
+    schema_.families.assign(families.begin(), families.end());
+  }
+
+  void shape_table() {
+    require(!declared_.contradicted, "an option has two values", "option",
+            declared_.contradicted.value_or(""), "state it once for each family or table");
+    const auto own_ttl = Declaration::find(declared_.families, schema_.marker.family).ttl;
+    require(!own_ttl || schema_.foreign || own_ttl == declared_.entity.ttl,
+            "the entity's own family has a ttl of its own", "family", schema_.marker.family,
+            "put ttl(...) outside family(...), so that rows expire whole");
+    ttl_ = shapes::checked_ttl(declared_.entity.ttl);
+    schema_.ttl = ttl_ && !schema_.foreign ? *ttl_ : std::chrono::seconds();
+    schema_.states_ttl = ttl_.has_value();
+    std::vector<FamilyShape> families;
+    for (const std::string& name : schema_.families) {
+      FamilyShape& family = families.emplace_back(
+          shapes::family(name, Declaration::find(declared_.families, name), declared_.entity));
+      family.ttl = family.ttl ? family.ttl : ttl_;
+      require(!schema_.expires() || (family.ttl->count() != 0 && family.ttl <= schema_.ttl),
+              "a family would outlive its row", "family", name,
+              "give it a ttl that is no longer than the entity's");
+    }
+    schema_.shape =
+        shapes::table(schema_.table, std::move(families), declared_.entity, schema_.key);
+    for (const Field* field : schema_.histories) {
+      require(
+          schema_.foreign || family_of(*field).versions > 1,
+          "a Versioned member's family keeps one version", "member", field->path,
+          "say how many to keep, as in field(c." + field->path + ", family(\"h\", versions(10)))");
+    }
+  }
+
+  [[nodiscard]] const FamilyShape& family_of(const Place& place) const {
+    return *std::ranges::find(schema_.shape.families, place.name.family, &FamilyShape::name);
+  }
+
+  void require_lasting(const Field& field) const {
+    for (const Place& place : {Place(field), field.former.value_or(field)}) {
+      require(schema_.foreign || !field.has_cell ||
+                  family_of(place).ttl.value_or(schema_.ttl) == schema_.ttl,
+              "member would expire before its row", "member", field.path,
+              "keys, indexes, counters and versions need a family without a ttl of its own");
     }
   }
 
@@ -257,27 +255,33 @@ class SchemaBuilder {
       CellList cells = schema_.cells_for(layout.fields());
       std::ranges::copy(layout.fields(), std::back_inserter(schema_.indexed_cells));
       schema_.indexed_cells = cell_list(schema_.indexed_cells);
+      const std::string table = full_name(
+          schema_.name + std::string(declared.unique ? unique_infix : index_infix) + name);
+      FamilyShape family = shapes::family(std::string(default_family), {}, declared);
+      // An entry is written before its row, and must not expire before it.
+      family.ttl = schema_.expires() ? schema_.ttl + entry_grace : ttl_;
+      TableShape shape = shapes::table(table, {std::move(family)}, declared, layout);
       schema_.indexes.push_back(
-          {name,
-           full_name(schema_.name + std::string(declared.unique ? unique_infix : index_infix) +
-                     name),
-           checked_splits(declared.splits), std::move(layout), std::move(cells), declared.unique});
+          {name, table, std::move(shape), std::move(layout), std::move(cells), declared.unique});
     }
   }
 
   void add_special_members() {
-    if (declared_.lifetime) {
-      schema_.ttl = *declared_.lifetime;
-      require(schema_.ttl.count() > 0 && schema_.ttl <= std::chrono::years(60),
-              "ttl is out of range", "seconds", std::to_string(schema_.ttl.count()),
-              "use a second to sixty years");
-    }
     const OwnedEntity defaults = make_entity(*schema_.type);
     const auto starts_at_zero = [&](const Field& field) {
       return !field.nullable() && std::get<Integer>(field.scalar(defaults.get())) == 0;
     };
     for (const Field* field : schema_.cells) {
+      const auto indexed = [field](const Index& index) {
+        return std::ranges::count(index.cells, field) > 0;
+      };
+      if (field->in_key || field->type->is_counter() || field->path == declared_.version_member ||
+          std::ranges::any_of(schema_.indexes, indexed)) {
+        require_lasting(*field);
+      }
       if (field->type->is_counter()) {
+        require(field->codec.type->is_counter(), "a counter has another encoding", "member",
+                field->path, "HBase increments nothing but its 8 bytes");
         require(starts_at_zero(*field), "a counter is optional, or has a default", "member",
                 field->path, "increments start at 0: give a first value when you create the row");
         require(!schema_.expires(), "a counter would outlive its row's ttl", "member", field->path,
@@ -295,6 +299,21 @@ class SchemaBuilder {
                   std::ranges::none_of(schema_.indexes, indexed),
               "the version member has a default, or is in a key or index", "member",
               *declared_.version_member, "give the version a member of its own that starts at 0");
+      require(!field->former, "the version member cannot move", "member", field->path,
+              "keep its stored name with column(...)");
+    }
+  }
+
+  void add_guard() {
+    schema_.guard = schema_.foreign ? schema_.version : nullptr;
+    if (const auto& path = declared_.guard_member) {
+      const Field* field = schema_.field(*path);
+      require(field != nullptr && field->has_cell && !field->is_map() && !field->former,
+              "the guard needs one cell that stays in its column", "member", *path,
+              "name the member that the other program's checkAndPut tests");
+      require(schema_.guard == nullptr || schema_.guard == field, "the guard is not the version",
+              "member", *path, "a foreign entity with a version is guarded by that");
+      schema_.guard = field;
     }
   }
 
@@ -332,6 +351,7 @@ class SchemaBuilder {
 
   Declaration declared_;
   const TableNames& names_;
+  std::optional<std::chrono::seconds> ttl_;  ///< As stated.
   std::unique_ptr<Schema> owned_ = std::make_unique<Schema>();
   Schema& schema_ = *owned_;
 };

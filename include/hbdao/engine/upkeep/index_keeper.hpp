@@ -4,53 +4,20 @@
 #include <hbdao/engine/catalog/permit.hpp>
 #include <hbdao/engine/context.hpp>
 #include <hbdao/engine/upkeep/inspector.hpp>
+#include <hbdao/engine/upkeep/resumable_sweep.hpp>
 #include <hbdao/engine/upkeep/sweep.hpp>
 #include <hbdao/model/engine.hpp>
 #include <hbdao/model/upkeep.hpp>
-
-#include <boost/algorithm/hex.hpp>
 
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace hbdao::engine {
-
-/// A backfill's note in the catalog: its id, then each range still to do as `begin-end` in hex.
-struct FillProgress {
-  std::string id;
-  std::vector<KeyRange> ranges{};  ///< None if it has not begun.
-
-  [[nodiscard]] std::string text() const {
-    std::string out = id;
-    for (const KeyRange& range : ranges) {
-      out += " " + boost::algorithm::hex(range.begin) + "-" + boost::algorithm::hex(range.end);
-    }
-    return out;
-  }
-
-  /// A damaged note only makes the backfill start over.
-  static FillProgress parse(std::string_view text) {
-    std::istringstream words{std::string(text)};
-    FillProgress progress;
-    words >> progress.id;
-    try {
-      for (std::string word; words >> word;) {
-        const auto dash = word.find('-');
-        progress.ranges.push_back({boost::algorithm::unhex(word.substr(0, dash)),
-                                   boost::algorithm::unhex(word.substr(dash + 1))});
-      }
-    } catch (const boost::algorithm::hex_decode_error&) {
-      progress.ranges.clear();
-    }
-    return progress;
-  }
-};
 
 /// Takes indexes through their states, and checks and repairs them, while other programs run.
 class IndexKeeper {
@@ -74,13 +41,13 @@ class IndexKeeper {
     const auto on_row = [&](Lockstep& steps, Reading row) {
       return inspector.inspect_row(steps, indexes, std::move(row));
     };
-    HBDAO_CO_CHECK(
-        sweep_table(Sweep(context_, call_, access, schema_.table, schema_.families), on_row));
+    HBDAO_CO_CHECK(sweep_table(entity_sweep(access), on_row));
     for (const Index* index : indexes) {
       const auto on_entry = [&](Lockstep& steps, Reading entry) {
         return inspector.inspect_entry(steps, *index, std::move(entry));
       };
-      HBDAO_CO_CHECK(sweep_table(Sweep(context_, call_, access, index->table, {}), on_entry));
+      const Sweep entries(context_, call_, access, {.table = index->table}, options_);
+      HBDAO_CO_CHECK(sweep_table(entries, on_entry));
     }
     co_return report_;
   }
@@ -106,7 +73,7 @@ class IndexKeeper {
     HBDAO_CO_TRY(facts, edit_catalog_row(context_, call_, begin));
     context_.catalog.forget();
     if (state_of(facts, name) != IndexState::ready) {
-      HBDAO_CO_CHECK(fill(*index, FillProgress::parse(fact_value(facts, fact::progress + name))));
+      HBDAO_CO_CHECK(fill(*index, SweepProgress::parse(fact_value(facts, fact::progress + name))));
     }
     context_.catalog.forget();
     co_return report_;
@@ -168,53 +135,37 @@ class IndexKeeper {
     co_return Result<void>();
   }
 
-  [[nodiscard]] Result<void> report_progress() const {
-    if (options_.on_progress && !options_.on_progress(report_)) {
-      return Error(Errc::cancelled, "on_progress asked to stop").with("table", schema_.table);
-    }
-    return {};
+  [[nodiscard]] Sweep entity_sweep(Access access) const {
+    return {
+        context_, call_, access, {.table = schema_.table, .families = schema_.families}, options_};
   }
 
   Task<Result<void>> sweep_table(Sweep sweep, Sweep::Protocol protocol) {
     HBDAO_CO_CHECK(sweep.cover_table());
     while (!sweep.ranges.empty()) {
-      HBDAO_CO_CHECK(sweep.advance(options_.parallel, protocol));
-      if (auto wanted = report_progress(); !wanted) {
+      HBDAO_CO_CHECK(sweep.advance(protocol));
+      if (auto wanted = report_progress(schema_, options_, report_); !wanted) {
         co_return wanted;
       }
     }
     co_return Result<void>();
   }
 
-  Task<Result<void>> fill(const Index& index, FillProgress progress) {
-    Sweep sweep(context_, call_, Access::write, schema_.table, schema_.families);
-    sweep.ranges = progress.ranges;
-    if (sweep.ranges.empty()) {
-      HBDAO_CO_AWAIT(outwait_leases(context_, call_));
-      HBDAO_CO_CHECK(sweep.cover_table());
-    }
+  Task<Result<void>> fill(const Index& index, SweepProgress progress) {
     Inspector inspector(context_, model::Upkeep::backfill, 0, report_);
     const Index* const only = &index;
     const auto on_row = [&](Lockstep& steps, Reading row) {
       return inspector.inspect_row(steps, std::span(&only, 1), std::move(row));
     };
-    for (Instant saved_at = call_.now(); !sweep.ranges.empty();) {
-      HBDAO_CO_CHECK(sweep.advance(options_.parallel, on_row));
-      const Result<void> wanted = report_progress();
-      const bool due =
-          !wanted || sweep.ranges.empty() || call_.now() - saved_at >= std::chrono::seconds(1);
-      // Progress stops short of a fault, so that the next run meets it again.
-      if (due && report_.duplicates + report_.unreadable == 0) {
-        progress.ranges = sweep.ranges;
-        call_.renew();
-        HBDAO_CO_CHECK(save(index.name, progress));
-        saved_at = call_.now();
-      }
-      if (!wanted && !sweep.ranges.empty()) {
-        co_return wanted;
-      }
-    }
-    if (report_.duplicates + report_.unreadable > 0) {
+    const auto report = [this] { return report_progress(schema_, options_, report_); };
+    const auto is_faultless = [this] { return report_.duplicates + report_.unreadable == 0; };
+    const auto save = [&index](Facts& facts, const SweepProgress& so_far) {
+      return note_progress(facts, index.name, so_far);
+    };
+    const ResumableWork work{on_row, report, is_faultless, save};
+    HBDAO_CO_CHECK(
+        sweep_resumably(context_, call_, entity_sweep(Access::write), std::move(progress), work));
+    if (!is_faultless()) {
       co_return Error(report_.duplicates > 0 ? Errc::duplicate_value : Errc::bad_cell,
                       "some rows cannot be indexed")
           .with("index", index.name)
@@ -227,23 +178,20 @@ class IndexKeeper {
   }
 
   /// With no range left, the index is ready.
-  Task<Result<void>> save(const std::string& name, const FillProgress& progress) {
-    const auto edit = [&](Facts& facts) -> Result<void> {
-      if (state_of(facts, name) == IndexState::ready) {
-        return {};
-      }
-      if (FillProgress::parse(fact_value(facts, fact::progress + name)).id != progress.id) {
-        return Error(Errc::conflict, "index was dropped or lost during its backfill")
-            .with("index", name);
-      }
-      facts[fact::progress + name] = progress.text();
-      if (progress.ranges.empty()) {
-        set_state(facts, name, IndexState::ready);
-      }
+  static Result<void> note_progress(Facts& facts, const std::string& name,
+                                    const SweepProgress& progress) {
+    if (state_of(facts, name) == IndexState::ready) {
       return {};
-    };
-    HBDAO_CO_CHECK(edit_catalog_row(context_, call_, edit));
-    co_return Result<void>();
+    }
+    if (SweepProgress::parse(fact_value(facts, fact::progress + name)).id != progress.id) {
+      return Error(Errc::conflict, "index was dropped or lost during its backfill")
+          .with("index", name);
+    }
+    facts[fact::progress + name] = progress.text();
+    if (progress.ranges.empty()) {
+      set_state(facts, name, IndexState::ready);
+    }
+    return {};
   }
 
   const Context& context_;

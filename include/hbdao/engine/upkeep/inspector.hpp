@@ -2,6 +2,7 @@
 
 #include <hbdao/core/result.hpp>
 #include <hbdao/engine/context.hpp>
+#include <hbdao/engine/upkeep/resumable_sweep.hpp>
 #include <hbdao/engine/write/claims.hpp>
 #include <hbdao/engine/write/entries.hpp>
 #include <hbdao/engine/write/lockstep.hpp>
@@ -81,8 +82,6 @@ class Inspector {
   }
 
  private:
-  static constexpr std::size_t most_examples = 10;
-
   [[nodiscard]] bool mends() const { return job_ != model::Upkeep::check; }
 
   [[nodiscard]] bool is_young(const Cell& cell) const {
@@ -95,10 +94,7 @@ class Inspector {
   }
 
   void note(std::size_t& count, const Error& example) {
-    ++count;
-    if (report_.examples.size() < most_examples) {
-      report_.examples.push_back(example.message());
-    }
+    note_fault(count, report_.examples, example);
   }
 
   /// A damaged entry may name no possible row.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hbdao/engine/context.hpp>
+#include <hbdao/engine/rewinder.hpp>
 #include <hbdao/engine/row_codec.hpp>
 #include <hbdao/engine/write/lockstep.hpp>
 #include <hbdao/engine/write/row_writer.hpp>
@@ -59,7 +60,14 @@ inline std::string row_key_for(const Schema& schema, Lookup lookup, model::Slot&
   return "";
 }
 
-inline Task<> read_rows(const Context& context, Call& call, Verb verb, Slots slots) {
+/// What a batch of reads has in common.
+struct ReadOrder {
+  Get get;
+  const CellList& cells;  ///< To decode.
+  std::optional<Rewinder> past{};
+};
+
+inline Task<> read_rows(const Context& context, Call& call, const ReadOrder& order, Slots slots) {
   const Schema& schema = context.schema;
   while (!slots.empty()) {
     const Slots round = slots.first(std::min(slots.size(), rows_per_round));
@@ -70,7 +78,7 @@ inline Task<> read_rows(const Context& context, Call& call, Verb verb, Slots slo
     gets.reserve(round.size());
     for (model::Slot* slot : round) {
       if (!keys.emplace_back(row_key_for(schema, Lookup::optional, *slot)).empty()) {
-        gets.push_back({schema.table, keys.back(), Get{schema.families}});
+        gets.push_back({schema.table, keys.back(), order.get});
       }
     }
     HBDAO_CO_AWAIT(execute_all(context.store, call, gets));
@@ -80,13 +88,17 @@ inline Task<> read_rows(const Context& context, Call& call, Verb verb, Slots slo
         continue;
       }
       model::Slot& slot = *round[i];
-      const RowOp& op = *get++;
-      slot.error = op.error;
-      slot.hit = holds_entity(schema, op.found) && has_same_key(schema, op.found, slot.entity);
-      if (slot.hit && verb == Verb::get) {
-        if (auto decoded = decode_cells(schema, op.found, schema.cells, slot.entity); !decoded) {
-          slot.error = decoded.error();
-        }
+      RowOp& op = *get++;
+      Result<void> outcome = op.error     ? Result<void>(*op.error)
+                             : order.past ? order.past->rewind(op.found)
+                                          : Result<void>();
+      slot.hit =
+          outcome && holds_entity(schema, op.found) && has_same_key(schema, op.found, slot.entity);
+      if (slot.hit) {
+        outcome = decode_cells(schema, op.found, order.cells, slot.entity);
+      }
+      if (!outcome) {
+        slot.error = outcome.error();
       }
     }
     if (!slots.empty()) {

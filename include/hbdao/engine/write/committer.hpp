@@ -88,7 +88,9 @@ class Committer {
     RowOp& op = change.commit;
     const Mutation& mutation = change.mutation();
     const Marker tested(mutation.guard ? std::string_view(mutation.guard->value) : "");
-    Instant not_before = mutation.deletes() > 0 ? context_.next_tick(read_at) : Instant{};
+    // A version would replace one of the same millisecond.
+    const bool must_follow = mutation.deletes() > 0 || !schema.histories.empty();
+    Instant not_before = must_follow ? context_.next_tick(read_at) : Instant{};
     std::optional<Error> lost_reply;
     for (int attempt = 0;; ++attempt) {
       op.error.reset();
@@ -98,6 +100,9 @@ class Committer {
       }
       if (!op.error && op.applied) {
         co_return true;
+      }
+      if (schema.foreign && (lost_reply || op.maybe_repeated)) {
+        co_return lost_reply ? *lost_reply : doubtful_refusal(change);
       }
       if (!lost_reply) {
         co_return op.error  ? Result<bool>(*op.error)
@@ -145,6 +150,10 @@ class Committer {
         return false;
       }
     }
+    return doubtful_refusal(change);
+  }
+
+  [[nodiscard]] Error doubtful_refusal(const RowChange& change) const {
     return row_error(context_.schema, change.commit.row, Errc::outcome_unknown,
                      "gateway refused the write, but may have applied an earlier copy");
   }

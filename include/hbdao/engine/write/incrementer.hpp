@@ -64,6 +64,11 @@ class Incrementer {
   /// Only a live marker lets it through, so it neither conjures a row nor outlasts an erase.
   Task<Result<std::int64_t>> add(Lockstep& steps, std::string_view key, std::int64_t amount) const {
     const Schema& schema = context_.schema;
+    if (schema.foreign) {
+      RowOp op{schema.table, key, Increment{counter_.name.family, counter_.name.qualifier, amount}};
+      HBDAO_CO_AWAIT(steps.send(op));
+      co_return op.error ? Result<std::int64_t>(*op.error) : op.total;
+    }
     const Guard live{schema.marker.family, schema.marker.qualifier,
                      std::string(Marker::lowest_live), Guard::Test::at_least};
     for (;;) {

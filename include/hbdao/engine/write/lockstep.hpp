@@ -20,7 +20,7 @@ inline Error stalled_write(const Schema& schema) {
 }
 
 inline Error overtaken_write(const Schema& schema) {
-  return Error(Errc::conflict, "an index or counter was added during the write")
+  return Error(Errc::conflict, "an index, counter or column changed during the write")
       .with("table", schema.table);
 }
 

@@ -57,13 +57,14 @@ class RowChange {
   }
 
   /// Writes `cells`, which come from `encode_cells`, except those that `unchanged` has too.
+  /// For its maps and histories it takes `collections`, from `collection_changes`.
   Result<void> write(const void* entity, const Mutation& cells, const Mutation* unchanged,
-                     std::string_view version = {}) {
+                     const Mutation& collections = {}, std::string_view version = {}) {
     const bool exists = holds_entity(schema_, before_);
     std::vector<std::string> emptied;
     mutation().reserve(cells.size() + 1, cells.value_bytes() + 64);
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const Field& field = *schema_.cells[i];
+    for (std::size_t i = 0; i < schema_.single_cells.size(); ++i) {
+      const Field& field = *schema_.single_cells[i];
       const Change cell = cells[i];
       // Under a TTL every cell is written anew, or the row would expire in part.
       const bool same =
@@ -71,21 +72,42 @@ class RowChange {
       if (field.type->is_counter()) {
         start_counter(field, exists ? std::nullopt : cell.value);
       } else if (&field == schema_.version) {
-        mutation().put(cell.family, cell.qualifier, version);
-      } else if (cell.value && (!same || field.marks_presence() || must_pin(field))) {
+        mutation().put(cell.family, cell.qualifier, version.empty() ? *cell.value : version);
+      } else if (cell.value &&
+                 (!same || field.marks_presence() || must_pin(field) || awaits_migration(field))) {
         // An optional struct may have been engaged only by a cell that is now deleted.
-        mutation().put(cell.family, cell.qualifier, *cell.value);
-      } else if (!same) {
-        remove(before_.find(cell.family, cell.qualifier));
+        if (!put(field, entity, *cell.value)) {
+          return refused_value(schema_, commit.row, field)
+              .with_hint("until migrate has run, its former column must be able to hold it");
+        }
+      } else if (!cell.value && (!same || awaits_migration(field))) {
+        remove(find(field));
+        remove(field.former ? find(*field.former) : nullptr);
         if (field.marks_presence()) {
           emptied.push_back(field.name.qualifier + ".");
         }
       }
     }
+    for (std::size_t i = 0; i < collections.size(); ++i) {
+      const Change change = collections[i];
+      const std::string_view qualifier = mutation().keep(std::string(change.qualifier));
+      change.value ? mutation().put(change.family, qualifier, *change.value, change.timestamp)
+                   : mutation().remove(change.family, qualifier, change.timestamp);
+    }
     if (marker_.erased() || schema_.expires() || !emptied.empty()) {
       write_unmapped_cells(emptied);
     }
     return finish_for(entity);
+  }
+
+  /// Whether the row has the member in the column that it is leaving, or rests on a default that
+  /// is to be replaced.
+  [[nodiscard]] bool awaits_migration(const Field& field) const {
+    if (field.former && !schema_.foreign &&
+        find(&target_of(field) == &field ? *field.former : field) != nullptr) {
+      return true;
+    }
+    return field.recorded_default.get() != nullptr && lacks(field);
   }
 
   /// Changes no member, but writes the row's entry or claim in `index`, if one is given.
@@ -104,13 +126,15 @@ class RowChange {
       }
     }
     for (const Field* field : schema_.indexed_cells) {
-      if (std::string text; must_pin(*field) && field->append_text(entity.get(), text)) {
-        mutation().put(field->name.family, field->name.qualifier, text, time);
+      const Place& place = target_of(*field);
+      if (const auto text =
+              must_pin(*field) ? field->cell_text(place, entity.get()) : std::nullopt) {
+        mutation().put(place.name.family, place.name.qualifier, *text, time);
       }
     }
     if (schema_.expires() && !keeps_age) {
       for (const Cell& cell : before_.cells) {
-        const Field* field = field_of(cell);
+        const Field* field = schema_.field_of(cell);
         if (field == nullptr || !must_pin(*field)) {
           renew(cell);
         }
@@ -162,28 +186,43 @@ class RowChange {
 
   /// An entry must not rest on a default, which another build, or the next moment, may change.
   [[nodiscard]] bool must_pin(const Field& field) const {
-    if (field.in_key || std::ranges::count(schema_.indexed_cells, &field) == 0) {
-      return false;
+    return !field.in_key && std::ranges::count(schema_.indexed_cells, &field) > 0 && lacks(field);
+  }
+
+  [[nodiscard]] bool lacks(const Field& field) const {
+    return reads_as_missing(schema_, field, stored_cell(field, before_));
+  }
+
+  [[nodiscard]] const Cell* find(const Place& place) const {
+    return before_.find(place.name.family, place.name.qualifier);
+  }
+
+  [[nodiscard]] const Place& target_of(const Field& field) const {
+    return std::ranges::count(permit_.unmoved, &field) > 0 ? *field.former : field;
+  }
+
+  /// `text` is for the member's own column. A renamed member is left with one cell, unless the
+  /// table's owner may still read the other.
+  bool put(const Field& field, const void* entity, std::string_view text) {
+    const Place& place = target_of(field);
+    const auto former_text = &place != &field ? field.cell_text(place, entity) : std::nullopt;
+    mutation().put(place.name.family, place.name.qualifier, former_text ? *former_text : text);
+    if (field.former && !schema_.foreign) {
+      remove(find(&place == &field ? *field.former : field));
     }
-    const Cell* cell = before_.find(field.name.family, field.name.qualifier);
-    return cell == nullptr || reads_as_missing(schema_, field, cell->value);
+    return &place == &field || former_text;
   }
 
-  [[nodiscard]] const Field* field_of(const Cell& cell) const {
-    const auto name = [](const Field* field) {
-      return std::pair<std::string_view, std::string_view>(field->name.family,
-                                                           field->name.qualifier);
-    };
-    const auto found =
-        std::ranges::equal_range(schema_.cells, std::pair(cell.family, cell.qualifier), {}, name);
-    return found.empty() ? nullptr : found.front();
-  }
-
-  /// Other programs' families are left alone.
+  /// Other programs' families are left alone, and so are the counters and histories of other
+  /// builds.
   void renew(const Cell& cell) {
     const bool ours = std::ranges::count(schema_.families, cell.family) > 0 ||
                       std::ranges::count(permit_.unmapped, cell.family, &ColumnName::family) > 0;
-    if (ours && &cell != marker_.cell()) {
+    const auto is_it = [&cell](const ColumnName& name) {
+      return name.family == cell.family && name.qualifier == cell.qualifier;
+    };
+    if (ours && &cell != marker_.cell() && std::ranges::none_of(permit_.counters, is_it) &&
+        std::ranges::none_of(permit_.histories, is_it)) {
       mutation().put(cell.family, cell.qualifier, cell.value);
     }
   }
@@ -198,7 +237,7 @@ class RowChange {
     const Cell* left = before_.find(field.name.family, field.name.qualifier);
     if (first && left != nullptr) {
       restart_counter(*left, *first);
-    } else if (first && first != zero_counter) {
+    } else if (first && (first != zero_counter || schema_.foreign)) {
       mutation().put(field.name.family, field.name.qualifier, *first);
     }
   }
@@ -207,7 +246,7 @@ class RowChange {
   /// struct engaged for them.
   void write_unmapped_cells(const std::vector<std::string>& emptied) {
     for (const Cell& cell : before_.cells) {
-      if (field_of(cell) != nullptr) {
+      if (schema_.field_of(cell) != nullptr) {
         continue;
       }
       if (marker_.voids(cell)) {
@@ -251,7 +290,19 @@ class RowChange {
         std::move(keys), [this](const Index&) { return schema_.expires(); }, store_time);
   }
 
+  /// Without a marker, a row is nothing but its cells.
+  Result<void> check_foreign_row() {
+    if (before_.cells.empty() && mutation().deletes() == mutation().size()) {
+      return row_error(schema_, commit.row, Errc::invalid_argument,
+                       "entity has no cell, so a foreign table cannot hold it");
+    }
+    return mutation().empty() ? Result<void>() : check_limits(commit);
+  }
+
   Result<void> finish(EntryKeys keys, const auto& must_rewrite, std::int64_t marker_time) {
+    if (schema_.foreign) {
+      return check_foreign_row();
+    }
     new_keys_ = std::move(keys);
     std::string marker = marker_.successor(token_);
     for (std::size_t i = 0; i < new_keys_.size(); ++i) {

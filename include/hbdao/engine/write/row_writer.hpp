@@ -5,7 +5,9 @@
 #include <hbdao/engine/marker.hpp>
 #include <hbdao/engine/query/test.hpp>
 #include <hbdao/engine/row_codec.hpp>
+#include <hbdao/engine/write/collections.hpp>
 #include <hbdao/engine/write/committer.hpp>
+#include <hbdao/engine/write/foreign_guards.hpp>
 #include <hbdao/engine/write/lockstep.hpp>
 #include <hbdao/engine/write/row_change.hpp>
 #include <hbdao/engine/write/row_steps.hpp>
@@ -31,6 +33,10 @@ enum class Action {
   erase,
   /// Changes no member: gives the row a live marker, and the entries that the marker lacks.
   mend,
+  /// Changes no member: moves cells out of former columns, and writes recorded defaults down.
+  migrate,
+  /// Changes no member: under a TTL, writes every cell and entry anew.
+  renew,
 };
 
 /// What a batch of writes has in common.
@@ -43,6 +49,9 @@ struct WriteOrder {
   const Index* mended_index = nullptr;  ///< Gets a new entry or claim, whatever the marker says.
   /// The rows were just seen to be missing, so a first attempt need not read them.
   bool seen_missing = false;
+  /// For an update of only the entry that the slot's entity has in this map.
+  const Field* entry_of = nullptr;
+  bool sets_entry = false;  ///< Whether it gives that entry the entity's value, whatever it was.
 
   [[nodiscard]] bool creates() const { return action == Action::insert || action == Action::put; }
 };
@@ -95,27 +104,36 @@ class RowWriter {
   }
 
   Task<Result<void>> write() {
-    if (order_.creates()) {
+    const bool is_blind_entry = schema_.foreign && order_.sets_entry && schema_.version == nullptr;
+    if (order_.creates() || is_blind_entry) {
       auto cells = encode_cells(schema_, row_key_, slot_.entity);
       if (!cells) {
         co_return cells.error();
       }
-      cells_ = std::move(*cells);
+      cells_ = is_blind_entry ? only_key_and_entry(*cells) : std::move(*cells);
     }
-    if (order_.action == Action::put && cells_.deletes() == 0 && schema_.indexes.empty() &&
-        !must_read_to_write(schema_, steps_.permit())) {
+    if (is_blind_entry ||
+        (order_.action == Action::put && cells_.deletes() == 0 && schema_.indexes.empty() &&
+         !must_read_to_write(schema_, steps_.permit()))) {
       HBDAO_CO_LET(put, put_plainly());
       co_return put;
     }
+    if (order_.entry_of != nullptr && !schema_.expires()) {
+      auto columns = columns_with_entry(schema_, row_key_, *order_.entry_of, slot_.entity,
+                                        schema_.single_cells);
+      if (!columns) {
+        co_return columns.error();
+      }
+      entry_columns_ = std::move(*columns);
+      reads_narrowly_ = true;
+    }
     const Call& call = steps_.call();
     const Instant give_up = call.now() + longest_write;
-    // An erase takes other families' cells too, and other builds' columns may lie in them.
-    const bool whole = order_.action == Action::erase || !steps_.permit().unmapped.empty();
     for (int conflicts = 0;;) {
       if (std::exchange(must_read_, true)) {
-        HBDAO_CO_TRY(
-            read, read_row(steps_, schema_.table, row_key_, whole ? Get{} : Get{schema_.families}));
+        HBDAO_CO_TRY(read, read_row(steps_, schema_.table, row_key_, wanted_cells()));
         read_ = std::move(read);
+        drop_unwanted_versions(schema_, read_.row);
       }
       HBDAO_CO_TRY(outcome, attempt());
       if (outcome == Outcome::done) {
@@ -133,6 +151,29 @@ class RowWriter {
     }
   }
 
+  [[nodiscard]] Get wanted_cells() const {
+    if (reads_narrowly_) {
+      return {schema_.families, 1, entry_columns_};
+    }
+    Get get = order_.action == Action::update ? schema_.whole_entity() : Get{schema_.families};
+    // An erase takes other families' cells too, and other builds' columns may lie in them.
+    if (order_.action == Action::erase || !steps_.permit().unmapped.empty()) {
+      get.families = {};
+    }
+    return get;
+  }
+
+  [[nodiscard]] Mutation only_key_and_entry(const Mutation& cells) const {
+    Mutation few;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (const Change cell = cells[i];
+          i >= schema_.single_cells.size() || schema_.single_cells[i]->in_key) {
+        few.put(cell.family, few.keep(std::string(cell.qualifier)), *cell.value);
+      }
+    }
+    return few;
+  }
+
   Task<Result<void>> put_plainly() {
     RowChange change(schema_, steps_.permit(), row_key_, read_.row, context_.tokens.next());
     if (auto described = change.overwrite(slot_.entity, std::move(cells_)); !described) {
@@ -143,6 +184,15 @@ class RowWriter {
   }
 
   Task<Result<Outcome>> attempt() {
+    if (schema_.foreign) {
+      HBDAO_CO_LET(outcome, attempt_foreign());
+      co_return outcome;
+    }
+    // Only a live marker shows that the row is there, whatever its other cells are.
+    if (reads_narrowly_ && !Marker(schema_, read_.row).live()) {
+      reads_narrowly_ = false;
+      co_return Outcome::start_again;
+    }
     // Its incrementer is about to take it back, unless it is another program's row.
     if (context_.traits.loose_increment_guards && has_only_counters(steps_.permit(), read_.row) &&
         !std::exchange(awaited_withdrawal_, true)) {
@@ -181,8 +231,49 @@ class RowWriter {
       }
       has_leftovers_ = order_.action == Action::erase && !steps_.permit().counters.empty();
     }
+    slot_.hit = *needed || order_.action != Action::migrate;
+    co_return Outcome::done;
+  }
+
+  Task<Result<Outcome>> attempt_foreign() {
+    const auto proceed = judge_row();
+    if (!proceed || !*proceed) {
+      co_return proceed ? Result<Outcome>(Outcome::done) : proceed.error();
+    }
+    RowChange change(schema_, steps_.permit(), row_key_, read_.row, "");
+    const auto needed = describe(change);
+    const auto guarded = needed ? guard_foreign(change.mutation()) : needed.error();
+    if (!guarded) {
+      co_return guarded.error();
+    }
+    if (!change.mutation().empty()) {
+      HBDAO_CO_TRY(committed, committer_.send(change, read_.at));
+      if (!committed) {
+        co_return Outcome::conflict;
+      }
+    }
     slot_.hit = true;
     co_return Outcome::done;
+  }
+
+  /// A write that depends on nothing that it read needs no guard.
+  Result<void> guard_foreign(Mutation& changes) const {
+    const bool depends = order_.only_if != nullptr ||
+                         (order_.action == Action::update && order_.entry_of == nullptr);
+    if (changes.empty()) {
+      return {};
+    }
+    if (depends || (order_.action == Action::insert && schema_.version == nullptr)) {
+      auto guard = depends ? foreign::guard_for_update(schema_, context_.traits, read_.row, changes)
+                           : foreign::guard_for_insert(schema_, row_key_, cells_);
+      if (!guard) {
+        return guard.error();
+      }
+      changes.guard = std::move(*guard);
+    } else if (schema_.version != nullptr) {
+      changes.guard = foreign::unchanged(read_.row, schema_.version->name);
+    }
+    return {};
   }
 
   /// Makes `guard` test for the blank marker.
@@ -205,6 +296,11 @@ class RowWriter {
     const bool exists = holds_entity(schema_, read_.row);
     if (order_.action == Action::mend) {
       return exists;
+    }
+    if (order_.action > Action::mend) {
+      const auto decoded =
+          exists ? decode_row(schema_, read_.row, schema_.cells, slot_.entity) : Result<void>();
+      return decoded ? Result<bool>(exists) : decoded.error();
     }
     const bool ours = exists && has_same_key(schema_, read_.row, slot_.entity);
     if (order_.creates() && exists && !ours) {
@@ -259,27 +355,35 @@ class RowWriter {
       return "";
     }
     const Integer stored = stored_version();
-    const bool continues = stored > 0 && stored < schema_.version->type->highest();
+    const bool continues =
+        (stored > 0 || schema_.foreign) && stored < schema_.version->type->highest();
     const Integer next = continues ? stored + 1 : (context_.tokens.next_number() >> 12U) + 1;
     if (order_.returns_entity) {
       schema_.version->assign(next, slot_.entity);
     }
-    std::string text;
     const OwnedEntity holder = make_entity(*schema_.type);
     schema_.version->assign(next, holder.get());
-    schema_.version->append_text(holder.get(), text);
-    return text;
+    return schema_.version->cell_text(*schema_.version, holder.get()).value_or("");
   }
 
-  /// False if an update changed nothing.
+  /// False if there is nothing to change.
   Result<bool> describe(RowChange& change) {
-    if (order_.action == Action::update) {
+    if (order_.action == Action::update || order_.action > Action::mend) {
       return describe_update(change);
     }
-    const auto described = order_.creates()
-                               ? change.write(slot_.entity, cells_, nullptr, next_version())
-                           : order_.action == Action::erase ? change.erase(steps_.permit().counters)
-                                                            : change.mend(order_.mended_index);
+    Result<void> described;
+    if (order_.creates()) {
+      const auto collections =
+          collection_changes(schema_, row_key_, {read_.row, slot_.entity, cells_});
+      described = collections
+                      ? change.write(slot_.entity, cells_, nullptr, *collections, next_version())
+                      : collections.error();
+    } else if (order_.action == Action::erase) {
+      described = change.erase(schema_.foreign ? std::span<const ColumnName>()
+                                               : std::span(steps_.permit().counters));
+    } else {
+      described = change.mend(order_.mended_index);
+    }
     return described ? Result<bool>(true) : described.error();
   }
 
@@ -287,6 +391,9 @@ class RowWriter {
     const auto before = encode_cells(schema_, row_key_, slot_.entity);
     if (!before) {
       return before.error();
+    }
+    if (order_.action != Action::update) {
+      return describe_rewrite(change, *before);
     }
     order_.change(slot_.entity);
     const auto key = schema_.key.encode(slot_.entity);
@@ -298,10 +405,17 @@ class RowWriter {
     if (!after) {
       return after.error();
     }
+    const auto collections = collection_changes(
+        schema_, row_key_,
+        {read_.row, slot_.entity, *after, &*before,
+         order_.sets_entry && !entry_columns_.empty() ? &entry_columns_.back() : nullptr});
+    if (!collections) {
+      return collections.error();
+    }
     // Under a TTL, even an update that changes nothing renews the row.
-    bool needed = schema_.expires();
-    for (std::size_t i = 0; i < after->size(); ++i) {
-      const Field& field = *schema_.cells[i];
+    bool needed = schema_.expires() || !collections->empty();
+    for (std::size_t i = 0; i < schema_.single_cells.size(); ++i) {
+      const Field& field = *schema_.single_cells[i];
       const bool changed = (*before)[i].value != (*after)[i].value;
       if (changed && &field == schema_.version) {
         return stale_version();
@@ -316,7 +430,23 @@ class RowWriter {
     if (!needed) {
       return false;
     }
-    const auto described = change.write(slot_.entity, *after, &*before, next_version());
+    const auto described =
+        change.write(slot_.entity, *after, &*before, *collections, next_version());
+    return described ? Result<bool>(true) : described.error();
+  }
+
+  /// The version stays, since the entity does.
+  Result<bool> describe_rewrite(RowChange& change, const Mutation& cells) {
+    const auto is_due = [&](const Field* field) {
+      return change.awaits_migration(*field) &&
+             (field->former || field->access->read(slot_.entity) != nullptr);
+    };
+    if (order_.action == Action::migrate && std::ranges::none_of(schema_.single_cells, is_due)) {
+      return false;
+    }
+    const auto collections =
+        collection_changes(schema_, row_key_, {read_.row, slot_.entity, cells, &cells});
+    const auto described = change.write(slot_.entity, cells, &cells, *collections);
     return described ? Result<bool>(true) : described.error();
   }
 
@@ -329,6 +459,8 @@ class RowWriter {
   Committer committer_{context_, steps_};
 
   Mutation cells_;
+  std::vector<ColumnName> entry_columns_;  ///< All that an update of one entry needs.
+  bool reads_narrowly_ = false;
   bool must_read_;
   Reading read_;
   bool awaited_withdrawal_ = false;
