@@ -87,5 +87,6 @@ Form form(std::string name, std::size_t callers, const std::shared_ptr<Data>& da
 /// Tables are made, and filled, by the first caller that needs them.
 std::vector<Form> record_forms(Setup setup);
 std::vector<Form> order_forms(Setup setup);
+std::vector<Form> shape_forms(const Setup& setup);
 
 }  // namespace bench

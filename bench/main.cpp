@@ -51,6 +51,7 @@ void serve(const std::string& url, const std::string& prefix, std::size_t rows) 
                            [&](const std::string& table) { filled += " " + table; }};
   auto forms = bench::record_forms(setup);
   std::ranges::move(bench::order_forms(setup), std::back_inserter(forms));
+  std::ranges::move(bench::shape_forms(setup), std::back_inserter(forms));
   for (const bench::Form& form : forms) {
     std::cout << form.name << ' ';
   }

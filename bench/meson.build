@@ -5,6 +5,7 @@ executable(
   'main.cpp',
   'order_forms.cpp',
   'record_forms.cpp',
-  hbdao_generator.process('orders.hpp', 'records.hpp'),
-  dependencies: hbdao_dep,
+  'shape_forms.cpp',
+  hbdao_generator.process('orders.hpp', 'records.hpp', 'shapes.hpp'),
+  dependencies: [hbdao_dep, dependency('nlohmann_json')],
 )

@@ -1,3 +1,4 @@
+#include "chained.hpp"
 #include "forms.hpp"
 
 #include "records.dao.hpp"
@@ -5,8 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <deque>
-#include <future>
 #include <random>
 #include <tuple>
 #include <utility>
@@ -96,8 +95,6 @@ class Reader : public Caller {
  private:
   std::minstd_rand random_{std::random_device{}()};
 };
-
-// Where a call has three parts, `start` and `accept` are its asynchronous form.
 
 class Get : public Reader {
  public:
@@ -245,59 +242,6 @@ class Load : public Writer<Record> {
 
  private:
   std::vector<Record> batch_ = std::vector<Record>(20'000);
-};
-
-/// Keeps `Calls` calls under way: each one's callback starts the next.
-template <class Kind, std::size_t Calls>
-class Chained : public Caller {
- public:
-  explicit Chained(Data& data) {
-    for (std::size_t i = 0; i < Calls; ++i) {
-      links_.emplace_back(data);
-    }
-  }
-
-  std::size_t call() override {
-    left_ = Calls * calls_per_link;
-    std::vector<std::future<void>> ends;
-    for (Link& link : links_) {
-      ends.push_back((link.end = {}).get_future());
-      go_on(link);
-    }
-    std::ranges::for_each(ends, &std::future<void>::wait);
-    std::ranges::for_each(ends, &std::future<void>::get);
-    return rows_.exchange(0);
-  }
-
-  void check() const override { links_.front().kind.check(); }
-
- private:
-  static constexpr std::size_t calls_per_link = 50;
-
-  struct Link {
-    explicit Link(Data& data) : kind(data) {}
-    Kind kind;
-    std::promise<void> end;
-  };
-
-  void go_on(Link& link) {
-    if (left_-- <= 0) {
-      std::exchange(link.end, {}).set_value();
-      return;
-    }
-    link.kind.start().then([this, &link](auto call) {
-      try {
-        rows_ += link.kind.accept(call.get());
-        go_on(link);
-      } catch (...) {
-        std::exchange(link.end, {}).set_exception(std::current_exception());
-      }
-    });
-  }
-
-  std::deque<Link> links_;
-  std::atomic<std::ptrdiff_t> left_ = 0;
-  std::atomic<std::size_t> rows_ = 0;
 };
 
 }  // namespace

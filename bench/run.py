@@ -42,6 +42,12 @@ LINES = {
     "count": Line("Count under that condition (rows searched)"),
     "page-merged": Line("Page of 20 merged from 8 buckets, 8 callers (pages)", rows_per_unit=20),
     "page-index": Line("Page of 20 by a secondary index, 8 callers (pages)", rows_per_unit=20),
+    "map-get": Line("Get of a map of 20 entries, 64 callers"),
+    "map-scan": Line("Scan of those maps (rows)"),
+    "json-get": Line("Get of 10 objects as JSON, 64 callers"),
+    "json-scan": Line("Scan of that JSON (rows)"),
+    "wide-get": Line("Get of 120 binary columns, 64 callers"),
+    "wide-scan": Line("Scan of those columns (rows)"),
     "put": Line("Put, 64 callers"),
     "add": Line("Serial add with reverse index, 64 callers"),
     "load": Line("Bulk load (rows)"),
@@ -49,6 +55,10 @@ LINES = {
     "update-indexed": Line("Update that moves an index entry, 64 callers"),
     "insert-unique": Line("Insert with a unique value, 64 callers"),
     "increment": Line("Increment, 64 callers"),
+    "map-put": Line("Put or load of a map of 20 entries (rows)"),
+    "map-entry": Line("Put and get of one entry among 1,000, 16 callers"),
+    "json-put": Line("Put or load of 10 objects as JSON (rows)"),
+    "wide-put": Line("Put or load of 120 binary columns (rows)"),
     "backfill": Line("Backfill of an index (rows)"),
 }
 STORES = ["hbase", "thrift", "file", "memory"]
