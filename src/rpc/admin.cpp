@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "rpc/multi.hpp"
@@ -167,6 +169,38 @@ Task<Result<void>> require_enabled(Cluster& cluster, Call& call, std::string_vie
   co_return state == TableState::missing ? missing_table(table) : disabled_table(table);
 }
 
+/// Asks each server once. `parts` are a table's regions, last first.
+Task<Outcome<std::vector<RegionLoad>>> ask_for_loads(
+    Cluster& cluster, Call& call, const std::vector<std::pair<RegionPtr, KeyRange>>& parts) {
+  std::set<const Channel*> asked;
+  std::map<std::string, pb::RegionLoad> reported;
+  std::vector<RegionLoad> loads;
+  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+    const Region& region = *part->first;
+    if (asked.insert(region.server).second) {
+      pb::GetRegionLoadRequest request;
+      set_table_name(*request.mutable_table_name(), region.table);
+      pb::GetRegionLoadResponse response;
+      HBDAO_CO_CHECK(cluster.ask_admin(call, region, "GetRegionLoad", request, response));
+      for (const pb::RegionLoad& load : response.region_loads()) {
+        reported[load.region_specifier().value()] = load;
+      }
+    }
+    const auto found = reported.find(region.name);
+    if (found == reported.end()) {
+      co_return Failure{Error(Errc::unavailable, "region is not on its server")
+                            .with("region", region.name)
+                            .with("server", region.server->address()),
+                        Remedy::relocate};
+    }
+    const pb::RegionLoad& load = found->second;
+    loads.push_back({region.name, part->second.begin, region.server->address(),
+                     std::uint64_t{load.storefile_size_mb()} + load.mem_store_size_mb(),
+                     load.read_requests_count(), load.write_requests_count()});
+  }
+  co_return loads;
+}
+
 }  // namespace
 
 Task<Result<std::vector<std::string>>> split_points(Cluster& cluster, Call& call,
@@ -179,6 +213,32 @@ Task<Result<std::vector<std::string>>> split_points(Cluster& cluster, Call& call
     keys.push_back(std::move(part->second.begin));
   }
   co_return keys;
+}
+
+Task<Result<std::vector<RegionLoad>>> region_loads(Cluster& cluster, Call& call,
+                                                   std::string_view table) {
+  for (Retry retry(call);;) {
+    cluster.cache().forget_table(table);
+    const KeyRange everything;
+    HBDAO_CO_TRY(parts, cluster.cover(call, table, everything, retry.failures()));
+    HBDAO_CO_LET(loads, ask_for_loads(cluster, call, parts));
+    if (loads) {
+      co_return std::move(*loads);
+    }
+    HBDAO_CO_CHECK(retry.after(loads.error()));
+  }
+}
+
+Task<Result<std::vector<std::string>>> tables(Cluster& cluster, Call& call) {
+  const pb::GetTableNamesRequest request;
+  pb::GetTableNamesResponse response;
+  HBDAO_CO_CHECK(read_master(cluster, call, "GetTableNames", request, response));
+  std::vector<std::string> names;
+  for (const pb::TableName& name : response.table_names()) {
+    names.push_back(join_table_name(name.namespace_(), name.qualifier()));
+  }
+  std::ranges::sort(names);
+  co_return names;
 }
 
 Task<Result<TableDescriptor>> read_descriptor(Cluster& cluster, Call& call,

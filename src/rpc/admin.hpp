@@ -14,6 +14,9 @@ namespace hbdao::rpc::admin {
 
 Task<Result<std::vector<std::string>>> split_points(Cluster& cluster, Call& call,
                                                     std::string_view table);
+Task<Result<std::vector<RegionLoad>>> region_loads(Cluster& cluster, Call& call,
+                                                   std::string_view table);
+Task<Result<std::vector<std::string>>> tables(Cluster& cluster, Call& call);
 Task<Result<TableDescriptor>> read_descriptor(Cluster& cluster, Call& call, std::string_view table);
 Task<Result<void>> create_table(Cluster& cluster, Call& call, const TableSpec& spec);
 Task<Result<void>> request_family(Cluster& cluster, Call& call, std::string_view table,

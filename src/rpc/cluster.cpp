@@ -136,6 +136,13 @@ Task<Outcome<Reply>> Cluster::ask_region(Call& call, const Region& region, std::
   co_return std::move(reply);
 }
 
+Task<Outcome<Reply>> Cluster::ask_admin(Call& call, const Region& region, std::string_view method,
+                                        const Message& request, Message& response) {
+  Channel& admin =
+      network_->channel(parse_address(region.server->address()).value(), Service::admin);
+  return admin.ask(call, method, request, response);
+}
+
 void Cluster::note_failure(const Region& region, const Failure& failure) {
   if (casts_doubt(failure) && cache_.forget(region) && is_server_lost(failure)) {
     cache_.forget_server(region.server);

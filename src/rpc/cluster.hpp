@@ -37,6 +37,10 @@ class Cluster {
   Task<Outcome<Reply>> ask_region(Call& call, const Region& region, std::string_view method,
                                   const Message& request, Message& response);
 
+  /// Asks the AdminService of a region's server.
+  Task<Outcome<Reply>> ask_admin(Call& call, const Region& region, std::string_view method,
+                                 const Message& request, Message& response);
+
   /// Drops from the cache what `failure` casts doubt on.
   void note_failure(const Region& region, const Failure& failure);
 

@@ -223,7 +223,8 @@ Channel& Network::channel(const Address& address, Service service) {
   const std::lock_guard lock(mutex_);
   auto& channel = channels_[{address, service}];
   if (!channel) {
-    constexpr std::array names{"ClientService", "MasterService", "ClientMetaService"};
+    constexpr std::array names{"ClientService", "MasterService", "ClientMetaService",
+                               "AdminService"};
     channel = std::make_unique<SocketChannel>(
         io_, address, security_, greeting(names.at(static_cast<std::size_t>(service)), user_));
   }

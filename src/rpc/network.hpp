@@ -54,7 +54,7 @@ class Channel {
 /// The failure of an attempt whose deadline had passed before it began.
 Failure too_late(const Channel& channel);
 
-enum class Service { client, master, registry };
+enum class Service { client, master, registry, admin };
 
 /// The I/O thread and its channels.
 class Network {

@@ -75,12 +75,16 @@ class Registry final : public Bootstrap {
 
 }  // namespace
 
-Result<std::unique_ptr<Bootstrap>> registry_bootstrap(Network& network, const Url& url) {
+Result<std::vector<Address>> registry_hosts(const Url& url) {
   constexpr std::string_view form = "write hbase+rpc://master1,master2:16000";
   if (url.path.size() > 1) {
     return Error(Errc::invalid_url, "hbase+rpc:// takes no path").with_hint(form);
   }
-  const auto hosts = parse_hosts(url.authority, 16000, form);
+  return parse_hosts(url.authority, 16000, form);
+}
+
+Result<std::unique_ptr<Bootstrap>> registry_bootstrap(Network& network, const Url& url) {
+  const auto hosts = registry_hosts(url);
   if (!hosts) {
     return hosts.error();
   }

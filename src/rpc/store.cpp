@@ -39,6 +39,14 @@ class RpcStore final : public RemoteStore {
     return naming_table(table, admin::split_points(*cluster_, call, table));
   }
 
+  Task<Result<std::vector<RegionLoad>>> region_loads(Call& call, std::string_view table) override {
+    return naming_table(table, admin::region_loads(*cluster_, call, table));
+  }
+
+  Task<Result<std::vector<std::string>>> tables(Call& call) override {
+    return admin::tables(*cluster_, call);
+  }
+
   Task<Result<void>> create_table(Call& call, const TableSpec& table) override {
     return naming_table(table.name, admin::create_table(*cluster_, call, table));
   }

@@ -118,6 +118,20 @@ Task<Result<void>> ensure_namespace(Pool& pool, Call& call, std::string_view tab
 
 }  // namespace
 
+Task<Result<std::vector<std::string>>> tables(Pool& pool, Call& call) {
+  using Names = std::vector<idl::TTableName>;
+  const Request<Names> request = [](Service& service, Names& found) {
+    service.getTableNamesByPattern(found, ".*", false);
+  };
+  HBDAO_CO_TRY(found, pool.read(call, "", request));
+  std::vector<std::string> names;
+  for (const idl::TTableName& name : found) {
+    names.push_back(join_table_name(name.ns, name.qualifier));
+  }
+  std::ranges::sort(names);
+  co_return names;
+}
+
 Task<Result<std::vector<std::string>>> split_points(Pool& pool, Call& call,
                                                     std::string_view table) {
   if (auto checked = check_table_name(table); !checked) {

@@ -13,6 +13,7 @@
 namespace hbdao::thrift::admin {
 
 Task<Result<std::vector<std::string>>> split_points(Pool& pool, Call& call, std::string_view table);
+Task<Result<std::vector<std::string>>> tables(Pool& pool, Call& call);
 Task<Result<TableDescriptor>> read_descriptor(Pool& pool, Call& call, std::string_view table);
 Task<Result<void>> create_table(Pool& pool, Call& call, const TableSpec& spec);
 Task<Result<void>> request_family(Pool& pool, Call& call, std::string_view table,

@@ -40,6 +40,10 @@ class ThriftStore final : public RemoteStore {
     return naming_table(table, admin::split_points(pool_, call, table));
   }
 
+  Task<Result<std::vector<std::string>>> tables(Call& call) override {
+    return admin::tables(pool_, call);
+  }
+
   Task<Result<void>> create_table(Call& call, const TableSpec& table) override {
     return naming_table(table.name, admin::create_table(pool_, call, table));
   }

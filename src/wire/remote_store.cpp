@@ -29,6 +29,10 @@ Error disabled_table(std::string_view table) {
   return Error(Errc::unavailable, "table is disabled").with("table", table);
 }
 
+std::string join_table_name(std::string_view space, std::string_view name) {
+  return (space.empty() || space == "default" ? "" : std::string(space) + ":").append(name);
+}
+
 std::pair<std::string_view, std::string_view> split_table_name(std::string_view table) {
   const auto colon = table.find(':');
   return {colon == std::string_view::npos ? "default" : table.substr(0, colon),

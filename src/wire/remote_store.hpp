@@ -14,6 +14,7 @@ Error disabled_table(std::string_view table);
 
 /// The namespace, and the name within it.
 std::pair<std::string_view, std::string_view> split_table_name(std::string_view table);
+std::string join_table_name(std::string_view space, std::string_view name);
 
 /// Refuses what would make a server throw away a whole batch.
 Result<void> check_remote_limits(const RowOp& op);

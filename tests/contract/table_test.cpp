@@ -25,6 +25,7 @@ void expect_missing(const StoreClient& client) {
   }
   EXPECT_THAT(client.call(&Store::split_points, table), missing);
   EXPECT_THAT(client.call(&Store::describe, table), missing);
+  EXPECT_THAT(client.call(&Store::tables).value(), testing::Not(testing::Contains(table)));
   EXPECT_THAT(client.call(&Store::add_family, table, "a"), missing);
   EXPECT_THAT(client.alter("a"), missing);
   EXPECT_THAT(client.call(&Store::alter_table, table, Attributes{{"n", "v"}}), missing);
@@ -48,6 +49,7 @@ TEST_P(StoreContract, NewTableIsEmptyAndUsableAndCannotBeCreatedAgain) {
   EXPECT_THAT(client.keys({.direction = Direction::backward}), IsEmpty());
   expect_count(client, {}, 0U);
   EXPECT_THAT(client.call(&Store::split_points, client.table).value(), IsEmpty());
+  EXPECT_THAT(client.call(&Store::tables).value(), testing::Contains(client.table));
   client.write("r", {{"B", "x", "1"}});
   EXPECT_THAT(client.create({"c"}), FailsWith(Errc::table_exists, client.table));
   EXPECT_THAT(client.families(), ElementsAre("B", "a", "b"));

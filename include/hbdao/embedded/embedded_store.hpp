@@ -47,6 +47,15 @@ class EmbeddedStore : public Store {
     co_return found->spec.splits;
   }
 
+  Task<Result<std::vector<std::string>>> tables(Call& /*call*/) final {
+    const std::lock_guard lock(tables_mutex_);
+    std::vector<std::string> names;
+    for (const auto& [name, table] : tables_) {
+      names.push_back(name);
+    }
+    co_return names;
+  }
+
   Task<Result<TableSpec>> describe(Call& /*call*/, std::string_view table) final {
     co_return describe_now(table);
   }

@@ -46,6 +46,16 @@ struct TableSpec {
   Attributes attributes{};
 };
 
+/// What a server says of one of its regions. Counts are of rows, since it opened the region.
+struct RegionLoad {
+  std::string name;
+  std::string start;  ///< Its first key.
+  std::string server;
+  std::uint64_t megabytes = 0;  ///< In files and in memory, each rounded to whole ones.
+  std::uint64_t reads = 0;
+  std::uint64_t writes = 0;
+};
+
 struct StoreTraits {
   /// Requests cross a network and filters are applied, so sharing and pushing down work pays.
   bool remote = false;
@@ -83,6 +93,17 @@ class Store {
   /// Sorted keys at which parallel work on the table is best divided. Perhaps out of date.
   virtual Task<Result<std::vector<std::string>>> split_points(Call& call,
                                                               std::string_view table) = 0;
+
+  /// In the order of their keys. `Errc::unsupported` from a store that is not told them.
+  virtual Task<Result<std::vector<RegionLoad>>> region_loads(Call& /*call*/,
+                                                             std::string_view table) {
+    co_return Error(Errc::unsupported, "this store does not report its regions' size and traffic")
+        .with("table", table)
+        .with_hint("a cluster does, through an hbase:// URL");
+  }
+
+  /// The names of all tables but HBase's own, sorted.
+  virtual Task<Result<std::vector<std::string>>> tables(Call& call) = 0;
 
   /// The table without its splits, once it is usable; or `Errc::table_missing`. Its families are
   /// sorted by name. An attribute that has HBase's default may be left out. Never cached.

@@ -31,6 +31,12 @@ class StoreWrapper : public Store {
   Task<Result<std::vector<std::string>>> split_points(Call& call, std::string_view table) override {
     return inner_->split_points(call, table);
   }
+  Task<Result<std::vector<RegionLoad>>> region_loads(Call& call, std::string_view table) override {
+    return inner_->region_loads(call, table);
+  }
+  Task<Result<std::vector<std::string>>> tables(Call& call) override {
+    return inner_->tables(call);
+  }
   Task<Result<TableSpec>> describe(Call& call, std::string_view table) override {
     return inner_->describe(call, table);
   }
