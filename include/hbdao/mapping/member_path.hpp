@@ -108,6 +108,16 @@ void* write_erased(void* entity) {
 }
 
 template <class Path>
+void clear_erased([[maybe_unused]] void* entity) {
+  if constexpr (Path::may_be_null) {
+    if (read_erased<Path>(entity) != nullptr) {
+      Path::write_declared(*static_cast<typename Path::Entity*>(entity)) =
+          typename Path::Declared();
+    }
+  }
+}
+
+template <class Path>
 inline constexpr model::HistoryAccess history_access{
     .for_each =
         [](const void* entity, FunctionRef<bool(std::int64_t, const void*)> visit) {
@@ -142,6 +152,7 @@ inline constexpr model::MemberAccess member_access{value_type_if_encodable<typen
                                                    Path::may_be_null,
                                                    read_erased<Path>,
                                                    write_erased<Path>,
+                                                   clear_erased<Path>,
                                                    map_access_if_map<typename Path::Value>(),
                                                    history_access_if_versioned<Path>()};
 

@@ -36,6 +36,8 @@ struct MemberAccess {
   const void* (*read)(const void* entity);
   /// Engages every optional on the way.
   void* (*write)(void* entity);
+  /// Makes a member that is `optional` null.
+  void (*clear)(void* entity);
   const MapAccess* map;          ///< For a map without a `Codec`.
   const HistoryAccess* history;  ///< For `Versioned`. The rest is then about its newest value.
 };
