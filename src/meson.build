@@ -9,12 +9,13 @@ subdir('rpc')
 subdir('thrift')
 
 hbdao_private_includes = include_directories('.')
+# Else a program built without optimization would lend a library its slow inline functions.
+hbdao_link_args = cpp.get_supported_link_arguments('-Wl,-Bsymbolic-functions')
 hbdao_lib = library(
   'hbdao',
   hbdao_sources,
   cpp_args: hbdao_private_args,
-  # Else a program built without optimization would lend the library its slow inline functions.
-  link_args: cpp.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
+  link_args: hbdao_link_args,
   include_directories: hbdao_private_includes,
   dependencies: [hbdao_headers_dep, hbdao_private_deps],
   version: meson.project_version(),
@@ -28,3 +29,5 @@ import('pkgconfig').generate(
   description: 'Object-mapping DAO framework for Apache HBase',
   variables: ['hbdao_gen=${prefix}/' + get_option('bindir') / 'hbdao-gen'],
 )
+
+subdir('cli')

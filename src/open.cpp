@@ -45,11 +45,15 @@ Result<std::shared_ptr<Store>> open_store(std::string_view url, const Options& o
   return open_store(*parsed, options);
 }
 
+Result<std::shared_ptr<model::Engine>> open_engine(std::shared_ptr<Store> store, Options options) {
+  return engine::StoreEngine::create(std::move(store), std::move(options));
+}
+
 Result<Database> open(std::shared_ptr<Store> store, Options options) {
   if (!store) {
     return Error(Errc::invalid_argument, "store is null");
   }
-  auto engine = engine::StoreEngine::create(std::move(store), std::move(options));
+  auto engine = open_engine(std::move(store), std::move(options));
   if (!engine) {
     return engine.error();
   }

@@ -7,10 +7,13 @@
 #endif
 #ifdef HBDAO_WITH_HBASE
 #include "rpc/open.hpp"
+#include "rpc/quorum.hpp"
+#include "rpc/registry.hpp"
 #include "rpc/site_file.hpp"
 #endif
 #ifdef HBDAO_WITH_THRIFT
 #include "thrift/open.hpp"
+#include "thrift/settings.hpp"
 #endif
 #include "security_options.hpp"
 
@@ -59,6 +62,31 @@ Result<std::shared_ptr<Store>> open_store(Url url, Options options) {
   return Error(Errc::invalid_url, "URL has an unknown scheme")
       .with("scheme", url.scheme)
       .with_hint(url_forms);
+}
+
+Result<std::vector<wire::Address>> hosts_of(Url url, Options options) try {
+  if (url.scheme.starts_with("hbase") || url.scheme == "thrift") {
+    take_security(url, options).value();
+  }
+#ifdef HBDAO_WITH_HBASE
+  if (url.scheme == "hbase+site") {
+    rpc::read_site_file(url, options).value();
+  }
+  if (url.scheme == "hbase") {
+    return rpc::parse_quorum(url).value().members;
+  }
+  if (url.scheme == "hbase+rpc") {
+    return rpc::registry_hosts(url);
+  }
+#endif
+#ifdef HBDAO_WITH_THRIFT
+  if (url.scheme == "thrift") {
+    return thrift::read_settings(url, options).value().gateways;
+  }
+#endif
+  return std::vector<wire::Address>();
+} catch (const Exception& fault) {
+  return fault.error();
 }
 
 }  // namespace hbdao

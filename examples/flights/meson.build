@@ -14,3 +14,10 @@ flight_file_dep = declare_dependency(
   sources: hbdao_generator.process('flight.hpp'),
 )
 flights_example = executable('flights', 'main.cpp', dependencies: [hbdao_dep, flight_file_dep])
+flights_admin = executable(
+  'flights-admin',
+  'admin.cpp',
+  hbdao_generator.process('flight.hpp'),
+  include_directories: '.',
+  dependencies: hbdao_cli_dep,
+)
