@@ -3,6 +3,16 @@ fuzz_entities = hbdao_generator.process('entities.hpp')
 # What each target needs beside its own file. A fuzzer compiles these again, with coverage.
 fuzz_targets = {
   'cell_blocks': files('../../src/rpc/cell_block.cpp'),
+  'conditions': [
+    files(
+      '../../src/cli/entity.cpp',
+      '../../src/cli/json_object.cpp',
+      '../../src/cli/spelling.cpp',
+      '../../src/cli/text.cpp',
+      '../../src/cli/where.cpp',
+    ),
+    fuzz_entities,
+  ],
   'frames': [
     files(
       '../../src/rpc/cell_block.cpp',
@@ -34,7 +44,7 @@ test(
     'libfuzzer.cpp',
     fuzz_mains,
     fuzz_entities,
-    dependencies: [test_dep, wire_dep],
+    dependencies: [test_dep, wire_dep, hbdao_cli_dep, cli_deps],
     override_options: 'optimization=0',
   ),
 )
@@ -56,7 +66,7 @@ foreach name, sources : fuzz_targets
     name + '.cpp',
     'libfuzzer.cpp',
     sources,
-    dependencies: [fuzz_dep, name == 'frames' ? [wire_dep, zookeeper_dep] : []],
+    dependencies: [fuzz_dep, cli_deps, name == 'frames' ? [wire_dep, zookeeper_dep] : []],
     build_by_default: false,
   )
 endforeach
