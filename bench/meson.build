@@ -9,3 +9,7 @@ executable(
   hbdao_generator.process('orders.hpp', 'records.hpp', 'shapes.hpp'),
   dependencies: [hbdao_dep, dependency('nlohmann_json')],
 )
+
+if get_option('examples') or get_option('tests')
+  executable('flights_load', 'flights_load.cpp', dependencies: [hbdao_dep, flight_file_dep])
+endif
