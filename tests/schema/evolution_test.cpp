@@ -170,6 +170,23 @@ TEST_P(Evolution, ANewDefaultChangesNoStoredRow) {
   EXPECT_EQ(PlainDao{raw.open()}.get(3).value()->level, 7);
 }
 
+TEST_P(Evolution, ACatalogRowWithoutTypesReadsAsEverAndGainsThem) {
+  db.ensure<Plain>().value();
+  raw.write(member_table, "00000000001", {{"baseinfo:SHARE", "1"}});
+  Mutation untype;
+  untype.remove("baseinfo", "TYPE.baseinfo:LEVEL", store_time);
+  untype.remove("baseinfo", "TYPE.baseinfo:SHARE", store_time);
+  raw.execute("HBDAO_CATALOG", member_table, std::move(untype));
+  std::this_thread::sleep_for(2ms);
+
+  const OtherDefaultDao dao{newer};
+  EXPECT_EQ(dao.get(1).value()->level, 7);
+  dao.put({2}).value();
+  newer.ensure<OtherDefault>().value();
+  EXPECT_EQ(dao.get(1).value()->level, 7);
+  EXPECT_EQ(newer.plan<OtherDefault>().value().text(), "");
+}
+
 TEST_P(Evolution, AWiderTypeIsSafeAndANarrowerOneNeedsConsent) {
   db.ensure<Plain>().value();
   PlainDao{db}.put({1, 300, 0.5}).value();
