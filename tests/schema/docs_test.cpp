@@ -34,7 +34,7 @@ TEST_F(SchemaManual, Fields) {
 
   baskets.update("b1", [](Basket& b) { b.total = *b.total.latest() + 2; }).value();
   const Basket basket = baskets.get("b1").value().value();
-  for (const auto& [time, value] : basket.total.history()) {  // newest first
+  for (const auto& [time, value] : basket.total.history()) {  // oldest first
     std::cout << time.time_since_epoch().count() << ' ' << value << '\n';
   }
   EXPECT_EQ(basket.total.history().size(), 2U);

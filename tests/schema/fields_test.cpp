@@ -310,10 +310,10 @@ TEST_P(History, EachWriteAddsAVersionUpToTheFamilysNumber) {
   stocks.update(key, [](Stock& s) { s.name = "no new price"; }).value();
   stocks.put({.id = key}).value();
   stocks.put(stocks.get(key).value().value()).value();
-  EXPECT_THAT(prices(stocks), ElementsAre(3, 2, 1));
+  EXPECT_THAT(prices(stocks), ElementsAre(1, 2, 3));
   stocks.load({{.id = key, .price = 4}}).value();
   stocks.update(key, [](Stock& s) { s.price = 5; }).value();
-  EXPECT_THAT(prices(stocks), ElementsAre(5, 4, 3, 2));
+  EXPECT_THAT(prices(stocks), ElementsAre(2, 3, 4, 5));
 
   const auto own = stocks.where(c.id == key || c.id == "");
   EXPECT_THAT(own.where(c.price == 5).all().value().at(0).price.history(), SizeIs(4));

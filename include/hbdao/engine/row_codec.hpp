@@ -146,11 +146,12 @@ inline Result<void> decode_entries(const Schema& schema, const Row& row, const F
 /// `cells` start at the member's newest version, if it has any. An empty one ends its history.
 inline Result<void> decode_history(const Schema& schema, const Row& row, const Field& field,
                                    std::span<const Cell> cells, void* entity) {
-  for (const Cell& cell : cells) {
-    if (!field.owns(cell.family, cell.qualifier) ||
-        reads_as_missing(schema, field, {&cell, &field})) {
-      break;
-    }
+  const auto is_version = [&](const Cell& cell) {
+    return field.owns(cell.family, cell.qualifier) &&
+           !reads_as_missing(schema, field, {&cell, &field});
+  };
+  for (auto next = std::ranges::find_if_not(cells, is_version); next != cells.begin();) {
+    const Cell& cell = *--next;
     if (!field.codec.decode(cell.value, field.access->history->append(entity, cell.timestamp))) {
       return unparsed_cell(schema, row, field, {&cell, &field}).with("timestamp", cell.timestamp);
     }

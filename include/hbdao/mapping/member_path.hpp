@@ -70,7 +70,7 @@ struct MemberPath {
     if constexpr (is_optional<Declared>) {
       return member != nullptr && member->has_value() ? &**member : nullptr;
     } else if constexpr (is_versioned<Declared>) {
-      return member != nullptr && !member->history().empty() ? &member->history()[0].value
+      return member != nullptr && !member->history().empty() ? &member->history().back().value
                                                              : nullptr;
     } else {
       return member;

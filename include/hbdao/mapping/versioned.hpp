@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <optional>
@@ -48,12 +49,9 @@ class Versioned {
 
   /// Adds a version, in place of any that has the same time.
   void set(T value, Timestamp time = unstamped) {
-    auto place = versions_.begin();
-    while (place != versions_.end() && place->time > time) {
-      ++place;
-    }
-    if (place != versions_.end() && place->time == time) {
-      place->value = std::move(value);
+    const auto place = first_after(time);
+    if (place != versions_.begin() && place[-1].time == time) {
+      versions_[static_cast<std::size_t>(place - versions_.cbegin() - 1)].value = std::move(value);
     } else {
       versions_.insert(place, Version{time, std::move(value)});
     }
@@ -62,25 +60,26 @@ class Versioned {
   /// In an `update`, this deletes the stored versions.
   void clear() { versions_.clear(); }
 
-  /// Newest first.
+  /// Oldest first.
   [[nodiscard]] const std::vector<Version>& history() const { return versions_; }
 
   [[nodiscard]] std::optional<T> latest() const { return as_of(unstamped); }
 
   /// The newest value of the history that is no later than `time`.
   [[nodiscard]] std::optional<T> as_of(Timestamp time) const {
-    for (const Version& version : versions_) {
-      if (version.time <= time) {
-        return version.value;
-      }
-    }
-    return std::nullopt;
+    const auto place = first_after(time);
+    return place != versions_.begin() ? std::optional(place[-1].value) : std::nullopt;
   }
 
   bool operator==(const Versioned&) const = default;
 
  private:
   friend detail::HistoryEditor;
+
+  [[nodiscard]] typename std::vector<Version>::const_iterator first_after(Timestamp time) const {
+    return std::partition_point(versions_.begin(), versions_.end(),
+                                [time](const Version& version) { return version.time <= time; });
+  }
 
   std::vector<Version> versions_;
 };
@@ -102,7 +101,8 @@ struct HistoryEditor {
 
   template <class T>
   static T& newest(Versioned<T>& member) {
-    return member.versions_.empty() ? append(member, member.unstamped) : member.versions_[0].value;
+    return member.versions_.empty() ? append(member, member.unstamped)
+                                    : member.versions_.back().value;
   }
 };
 

@@ -21,10 +21,10 @@ struct MapAccess {
   void (*clear)(void* map);
 };
 
-/// The versions of a `Versioned` member, newest first. A timestamp is in milliseconds.
+/// The versions of a `Versioned` member, oldest first. A timestamp is in milliseconds.
 struct HistoryAccess {
   bool (*for_each)(const void* entity, FunctionRef<bool(std::int64_t time, const void*)> visit);
-  /// Adds a version that is older than all so far, and gives its value.
+  /// Adds a version that is newer than all so far, and gives its value.
   void* (*append)(void* entity, std::int64_t time);
 };
 

@@ -162,8 +162,7 @@ class Copier {
       const Mutation cells = encode_cells(schema, row.key, holder).value();
       for (std::size_t i = 0; i < cells.size(); ++i) {
         const Change cell = cells[i];
-        values.emplace(ColumnName{std::string(cell.family), std::string(cell.qualifier)},
-                       cell.value);
+        values[{std::string(cell.family), std::string(cell.qualifier)}] = cell.value;
       }
       if (schema.version != nullptr) {
         values.erase(schema.version->name);
