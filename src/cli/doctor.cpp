@@ -109,6 +109,7 @@ void check_table(Checkup& checkup, Session& session, const std::string& table) {
   const auto read = [&] {
     keys.emplace_back(1, '\0');
     std::vector<RowOp> gets;
+    gets.reserve(keys.size());
     for (const std::string& key : keys) {
       gets.push_back({table, key, Get{}});
     }

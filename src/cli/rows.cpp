@@ -54,6 +54,7 @@ class EntityWriter {
  private:
   [[nodiscard]] std::vector<Heading> headings() const {
     std::vector<Heading> all;
+    all.reserve(columns_.size());
     for (const Attribute* column : columns_) {
       all.push_back({column->name, column->shape});
     }

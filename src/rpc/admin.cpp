@@ -175,8 +175,8 @@ Task<Outcome<std::vector<RegionLoad>>> ask_for_loads(
   std::set<const Channel*> asked;
   std::map<std::string, pb::RegionLoad> reported;
   std::vector<RegionLoad> loads;
-  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-    const Region& region = *part->first;
+  for (const auto& [served, range] : parts) {
+    const Region& region = *served;
     if (asked.insert(region.server).second) {
       pb::GetRegionLoadRequest request;
       set_table_name(*request.mutable_table_name(), region.table);
@@ -194,10 +194,11 @@ Task<Outcome<std::vector<RegionLoad>>> ask_for_loads(
                         Remedy::relocate};
     }
     const pb::RegionLoad& load = found->second;
-    loads.push_back({region.name, part->second.begin, region.server->address(),
+    loads.push_back({region.name, range.begin, region.server->address(),
                      std::uint64_t{load.storefile_size_mb()} + load.mem_store_size_mb(),
                      load.read_requests_count(), load.write_requests_count()});
   }
+  std::ranges::reverse(loads);
   co_return loads;
 }
 

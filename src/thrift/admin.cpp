@@ -125,6 +125,7 @@ Task<Result<std::vector<std::string>>> tables(Pool& pool, Call& call) {
   };
   HBDAO_CO_TRY(found, pool.read(call, "", request));
   std::vector<std::string> names;
+  names.reserve(found.size());
   for (const idl::TTableName& name : found) {
     names.push_back(join_table_name(name.ns, name.qualifier));
   }

@@ -50,6 +50,7 @@ class EmbeddedStore : public Store {
   Task<Result<std::vector<std::string>>> tables(Call& /*call*/) final {
     const std::lock_guard lock(tables_mutex_);
     std::vector<std::string> names;
+    names.reserve(tables_.size());
     for (const auto& [name, table] : tables_) {
       names.push_back(name);
     }
