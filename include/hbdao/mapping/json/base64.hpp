@@ -23,8 +23,10 @@ inline std::optional<std::string> from_base64(std::string_view text) {
   using Octets = its::transform_width<its::binary_from_base64<const char*>, 8, 6>;
   const std::size_t letters = text.find_last_not_of('=') + 1;
   if (text.size() % 4 != 0 || text.size() - letters > 2 ||
-      text.substr(0, letters).find_first_not_of(
-          "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/") != text.npos) {
+      text.substr(0, letters)
+              .find_first_not_of(
+                  "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/") !=
+          text.npos) {
     return std::nullopt;
   }
   // Boost reads the padding as zero bits.

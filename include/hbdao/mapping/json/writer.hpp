@@ -49,7 +49,8 @@ class Writer {
       });
     } else if constexpr (Tuple<T>) {
       return enclosed('[', ']', [&] {
-        return std::apply([this](const auto&... items) { return (element(items) && ...); }, value);
+        return std::apply([this](const auto&... items) { return (this->element(items) && ...); },
+                          value);
       });
     } else if constexpr (SelfConverting<T>) {
       return write_document(nlohmann::json(value));
