@@ -148,6 +148,49 @@ struct Marked {
   HBDAO_ENTITY(key(c.id), table(member_table), field(c.mark, formerly("GRADE")));
 };
 
+struct WiderGraded {
+  int id{};
+  std::int64_t grade = 5;
+  HBDAO_ENTITY(key(c.id), table(member_table), field(c.grade, formerly("LEVEL")));
+};
+
+struct ExpiringGraded {
+  int id{};
+  int grade = 5;
+  HBDAO_ENTITY(key(c.id), table(member_table), ttl(member_lifetime),
+               field(c.grade, formerly("LEVEL")));
+};
+
+struct Noted {
+  int id{};
+  int points = 5;
+  std::string note{};
+
+  HBDAO_ENTITY(key(c.id), table(member_table), index("by_points", c.points), ttl(member_lifetime),
+               field(c.note, family("n")));
+};
+
+struct Stamped {
+  int id{};
+  std::chrono::system_clock::time_point at = std::chrono::system_clock::now();
+  HBDAO_ENTITY(key(c.id), table(member_table), versions(5));
+};
+
+enum class Light { red, green };
+enum class Relit { green, red };
+
+struct Lit {
+  int id{};
+  Light light{};
+  HBDAO_ENTITY(key(c.id), table(member_table), field(c.light, as_java_bytes()));
+};
+
+struct Renumbered {
+  int id{};
+  Relit lamp{};
+  HBDAO_ENTITY(key(c.id), table(member_table), field(c.lamp, formerly("LIGHT", as_java_bytes())));
+};
+
 inline Rekeyed rekeyed(const First& first) {
   return {first.city, first.id, first.nick, first.points};
 }

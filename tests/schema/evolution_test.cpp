@@ -250,6 +250,8 @@ TEST_P(Evolution, ALongerTtlIsSafeAndAShorterOneNeedsConsent) {
   EXPECT_EQ(std::tuple(ttl_of(""), ttl_of(".index.by_points")), std::tuple(2h, 3h));
   EXPECT_TRUE(ExpiringDao{build_with(1h)}.update(1, [](Expiring& row) { ++row.points; }));
 
+  EXPECT_THAT(raw.open().ensure<Noted>(), FailsWith(Errc::schema_mismatch, "before the rows"));
+
   const Database shorter = build_with(30min);
   EXPECT_THAT(shorter.ensure<Expiring>(), FailsWith(Errc::schema_mismatch, "consent_to(plan)"));
   shorter.apply<Expiring>(consent_to(shorter.plan<Expiring>().value())).value();
@@ -418,6 +420,47 @@ TEST_F(Migration, ALongerTtlCountsOnlyOnceTheTablesHaveIt) {
   ExpiringDao{raw.open()}.update(1, count_meanwhile).value();
   EXPECT_EQ(lasting.get(1).value()->visits, 2);
   EXPECT_THAT(lasting.get(1).value()->rank.history(), SizeIs(1));
+}
+
+TEST_F(Migration, ADefaultThatIsNeverTheSameIsWrittenDownOnce) {
+  db.ensure<Stamped>().value();
+  raw.write(member_table, "00000000001", {{"baseinfo:OTHER", "x"}});
+  const StampedDao dao{raw.open()};
+  const auto recorded = dao.get(1).value()->at;
+  std::this_thread::sleep_for(2ms);
+  const auto then = system_clock::now();
+  EXPECT_EQ(dao.migrate().value().rows, 1U);
+  EXPECT_EQ(dao.get(1).value()->at, recorded);
+  EXPECT_THAT(dao.as_of(then).get(1), FailsWith(Errc::history_lost, "baseinfo:AT"));
+}
+
+TEST_F(Migration, ARenameKeepsTheAcceptedTypes) {
+  db.ensure<Plain, Graded, WiderGraded>().value();
+  WiderGradedDao{db}.migrate().value();
+  EXPECT_TRUE(GradedDao{raw.open()}.put({1}));
+}
+
+TEST_F(Migration, ARenameCannotRenumberAnEnum) {
+  db.ensure<Lit>().value();
+  EXPECT_THAT(db.ensure<Renumbered>(), FailsWith(Errc::schema_mismatch, "LIGHT.green"));
+}
+
+TEST_F(Migration, AFirstTtlCanComeWithARenameThatMustSettle) {
+  db.ensure<Plain, Forgetful>().value();
+  PlainDao{db}.put({1, 1}).value();
+  member_lifetime = 1h;
+  db.apply<ExpiringGraded>(consent_to(db.plan<ExpiringGraded>().value())).value();
+  EXPECT_EQ(ExpiringGradedDao{db}.get(1).value()->grade, 1);
+}
+
+TEST_F(Migration, ACopyThatWasGivenUpIsNotTakenForFinished) {
+  fill(db);
+  const auto stop = [](const MigrationReport& /*so_far*/) { return false; };
+  EXPECT_THAT((db.migrate<First, Rekeyed>(rekeyed, {1, stop})), FailsWith(Errc::cancelled, ""));
+  db.apply<Rekeyed>(consent_to(db.plan<Rekeyed>().value())).value();
+  EXPECT_EQ(RekeyedDao{db}.query().count().value(), rows / 2U);
+  db.migrate<First, Rekeyed>(rekeyed).value();
+  expect_copies(db);
 }
 
 TEST_F(Migration, AThrottledOneTakesSmallSteps) {

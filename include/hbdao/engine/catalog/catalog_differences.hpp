@@ -297,7 +297,15 @@ class CatalogComparison {
     };
     forget(fact::version, "this build lacks the version, so stale entities overwrite rows again");
     forget(fact::copied_to, "the table takes writes again, and its copy will lack them");
-    forget(fact::copying, "the table opens without the rows that migrate has yet to copy");
+    if (stored_.contains(fact::copying)) {
+      // Otherwise the next migrate would take the copy for finished.
+      add(Risk::destructive, fact::copying,
+          "the table opens without the rows that migrate has yet to copy")
+          .record = [](Facts& facts) {
+        facts.erase(fact::copying);
+        facts.erase(fact::copied_from);
+      };
+    }
   }
 
   const Schema& schema_;

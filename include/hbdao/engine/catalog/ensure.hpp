@@ -138,6 +138,9 @@ class Ensurer {
       HBDAO_CO_CHECK(create_if_missing(schema_.shape));
       co_return false;
     }
+    if (const auto settling = wanted.find(fact::settling); settling != wanted.end()) {
+      HBDAO_CO_CHECK(settle(*settling));
+    }
     context_.catalog.forget();
     HBDAO_CO_CHECK(drop_indexes(survey));
     HBDAO_CO_TRY(altered, alter_tables(survey));
@@ -152,9 +155,6 @@ class Ensurer {
       if (difference.record_once_altered) {
         HBDAO_CO_CHECK(edit_catalog_row(context_, call_, record));
       }
-    }
-    if (const auto settling = wanted.find(fact::settling); settling != wanted.end()) {
-      HBDAO_CO_CHECK(settle(*settling));
     }
     co_return true;
   }

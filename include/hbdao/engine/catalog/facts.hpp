@@ -33,6 +33,8 @@ inline const std::string earlier_ttls = "EARLIER_TTLS";
 /// The TTLs and numbers of versions that were given up with consent.
 inline const std::string lowered = "LOWERED.";
 inline const std::string history = "HISTORY.";
+/// A column whose missing cells once read as another default.
+inline const std::string pinned = "PINNED.";
 inline const std::string renamed = "RENAMED.";
 inline const std::string migration = "MIGRATION";
 inline const std::string copied_to = "COPIED_TO";
@@ -206,9 +208,10 @@ inline Facts facts_of(const Schema& schema, const Facts& stored) {
     }
   };
   for (const Field* field : schema.cells) {
-    for (const CellCodec& codec : {field->codec, field->key_codec}) {
-      if (codec.spelling == Spelling::java_bytes) {
-        add_enumerators(*field, *codec.type);
+    for (const Place& place :
+         {Place(*field), Place{field->name, field->key_codec}, place_of(*field)}) {
+      if (place.codec.spelling == Spelling::java_bytes) {
+        add_enumerators(place, *place.codec.type);
       }
     }
   }

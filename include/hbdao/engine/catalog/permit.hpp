@@ -44,7 +44,7 @@ struct Permit {
   std::vector<ColumnName> unmapped{};    ///< The columns that only other builds have.
   std::vector<const Field*> unmoved{};   ///< Renamed members that still go to their former column.
   bool renaming = false;                 ///< Whether a row may have a former column's cell.
-  std::vector<const Field*> moved_in{};  ///< Members whose history was left in a former column.
+  std::vector<const Field*> moved_in{};  ///< Members whose past a migration has obscured.
   std::vector<ColumnName> histories{};   ///< Those of every build.
   std::string copy_id{};                 ///< Of the migration that may fill the table.
   std::string settling{};
@@ -272,6 +272,9 @@ class CatalogCache {
         recorded = {std::string(*text), &recorded_place(stored, *field).codec};
       }
       field->recorded_default.set(std::move(recorded));
+      if (stored.contains(fact::pinned + field->column())) {
+        permit.moved_in.push_back(field);
+      }
     }
     if (stored.contains(fact::copied_to)) {
       permit.write_refusal = Error(Errc::schema_outdated, "table's rows have moved to another")

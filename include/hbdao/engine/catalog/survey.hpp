@@ -79,10 +79,17 @@ class Survey {
       const TableShape& shape = schema_.indexes[i].shape;
       compare_table(shape, index_tables[i], shape.families[0].as_new().ttl);
     }
+    const bool is_outlived = table && has_earlier_ttl(schema_, stored.facts) &&
+                             fact_value(stored.facts, fact::ttl) != ours.at(fact::ttl);
     for (Difference& difference : differences) {
       const std::string& subject = difference.step.subject;
       if (subject == fact::ttl || subject.ends_with(":TTL") || subject.ends_with(":VERSIONS")) {
         remember_lowering(difference);
+      } else if (is_outlived && (subject == "FAMILY" || subject == "TABLE")) {
+        difference.step.risk = Risk::incompatible;
+        difference.step.explanation =
+            "it would expire before the rows: declare their longer ttl(...)";
+        difference.blocking();
       }
     }
   }

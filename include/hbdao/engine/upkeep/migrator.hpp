@@ -79,7 +79,7 @@ class Migrator {
     for (;;) {
       HBDAO_CO_TRY(facts, advance_renames(Rename::moving));
       const std::string job = pending_job(facts);
-      if (job.empty()) {
+      if (job.empty() || finished_) {
         co_return tally_.report;
       }
       const SweepProgress noted = SweepProgress::parse(fact_value(facts, fact::migration));
@@ -132,7 +132,7 @@ class Migrator {
     return columns.empty() ? "" : boost::algorithm::hex(md5(columns).substr(0, 8));
   }
 
-  Result<void> note_progress(Facts& facts, const SweepProgress& progress) const {
+  Result<void> note_progress(Facts& facts, const SweepProgress& progress) {
     // Another process may have finished the same work.
     if (pending_job(facts) != progress.id) {
       return {};
@@ -141,11 +141,13 @@ class Migrator {
     if (progress.ranges.empty()) {
       facts.erase(fact::migration);
       record_the_new_columns(facts);
+      finished_ = true;
     }
     return {};
   }
 
   void record_the_new_columns(Facts& facts) const {
+    const Facts recorded = facts;
     const Facts before = facts_of(schema_, facts);
     for (const Field* field : schema_.renamed) {
       set_rename(facts, *field, Rename::moved);
@@ -163,6 +165,15 @@ class Migrator {
     }
     for (const Field* field : schema_.single_cells) {
       record_default(field->column(), ours, facts);
+      if (other_default(*field, before, recorded)) {
+        facts[fact::pinned + field->column()] = "true";
+      }
+      // Builds that have another of the accepted types go on.
+      const Place& from = recorded_place(recorded, *field);
+      if (const auto types = recorded.find(fact::type + from.column());
+          types != recorded.end() && from.codec.name() == field->codec.name()) {
+        facts[fact::type + field->column()] = types->second;
+      }
     }
   }
 
@@ -206,6 +217,7 @@ class Migrator {
   Call& call_;
   const MigrationOptions& options_;
   MigrationTally tally_;
+  bool finished_ = false;  ///< A default such as the current time never stops differing.
 };
 
 }  // namespace hbdao::engine
