@@ -167,6 +167,11 @@ bool judge(const Design& design, std::size_t wanted_regions) {
 /// An export lists a salted table bucket by bucket, which is not how its rows came.
 void restore_order(std::vector<Design>& designs, const Keys& ids) {
   const Design& table = designs.front();
+  if (ids.empty() && !table.layout->parts().front().derived() &&
+      std::ranges::is_sorted(table.keys)) {
+    say("The sample is sorted by row key. If it is an export, it has lost the order in which its "
+        "rows came, and a hot spot that it shows may be none.");
+  }
   if (!table.layout->parts().front().derived() || !std::ranges::is_sorted(table.keys) ||
       std::ranges::is_sorted(ids) == !ids.empty()) {
     return;

@@ -3,9 +3,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <map>
+#include <utility>
 
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
@@ -129,7 +131,9 @@ class Grammar {
   }
 
   void add_common(App& to) {
-    text(to, "--url", arguments.url, "The database; the default is $HBDAO_URL", "URL");
+    text(to, "--url", arguments.url, "The database; the default is $HBDAO_URL", "URL")
+        // An unset shell variable must not mean the default database.
+        ->check([](const std::string& url) { return url.empty() ? "it is empty" : ""; });
     number(to, "--timeout", arguments.timeout, "Seconds for one request with its retries", 0.001,
            86'400);
   }
@@ -350,6 +354,31 @@ class Grammar {
   bool has_entities_;
 };
 
+/// CLI11 would split `[a,b]` into two values, and forgets `--` inside a command. Such words get a
+/// zero byte in front, which no argument can have. Last first, as CLI11 takes them.
+std::vector<std::string> shielded(int argc, const char* const* argv) {
+  std::vector<std::string> words;
+  bool options_ended = false;
+  for (int i = 1; i < argc; ++i) {
+    const std::string word = argv[i];
+    if (word != "--" || std::exchange(options_ended, true)) {
+      words.push_back(options_ended || word.starts_with('[') ? '\0' + word : word);
+    }
+  }
+  std::ranges::reverse(words);
+  return words;
+}
+
+void unshield_values(App& app) {
+  for (CLI::Option* option : app.get_options()) {
+    option->transform(
+        [](std::string word) { return word.erase(0, word.starts_with('\0') ? 1 : 0); });
+  }
+  for (App* command : app.get_subcommands({})) {
+    unshield_values(*command);
+  }
+}
+
 }  // namespace
 
 int run(int argc, const char* const* argv, std::span<const ErasedEntity> entities,
@@ -358,7 +387,8 @@ int run(int argc, const char* const* argv, std::span<const ErasedEntity> entitie
   try {
     Grammar grammar(program, entities);
     try {
-      grammar.app.parse(argc, argv);
+      unshield_values(grammar.app);
+      grammar.app.parse(shielded(argc, argv));
     } catch (const CLI::ParseError& error) {
       return static_cast<int>(grammar.app.exit(error) == 0 ? Exit::ok : Exit::usage);
     }

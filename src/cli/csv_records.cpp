@@ -79,6 +79,9 @@ class CsvReader final : public RecordReader {
     find_header();
     splitter_.emplace(separator_);
     split(header_);
+    if (!header_.fault.empty()) {
+      fail(Exit::bad_data, "{}:{}: {}", input_.name(), header_.line, header_.fault);
+    }
     bind_columns();
     const auto starts_with_space = [this](const Datum& name) {
       return header_.text(name).starts_with(' ');
@@ -91,8 +94,9 @@ class CsvReader final : public RecordReader {
 
   bool next(Record& record) override {
     do {
-      if (!split(record)) {
-        return false;
+      const bool found = split(record);
+      if (!found || !record.fault.empty()) {
+        return found;
       }
     } while (is_blank(record, 0) || repeats_header(record));
     const std::size_t count = record.data.size();
@@ -136,13 +140,22 @@ class CsvReader final : public RecordReader {
     std::size_t best = 0;
     std::size_t title_lines = 0;
     std::string_view rest = start;
+    std::size_t best_fields = 0;
     for (std::size_t line = 0; line <= most_title_lines && !rest.empty(); ++line) {
       for (const char separator : separators) {
-        if (const std::size_t named = members_named(first_record(rest, separator)); named > best) {
+        const Record names = first_record(rest, separator);
+        if (const std::size_t named = members_named(names); named > best) {
           best = named;
+          best_fields = names.data.size();
           title_lines = line;
           separator_ = separator;
         }
+      }
+      // A header that has a row under it is no title, whatever comes further down.
+      if (const Record row = first_record(rest, separator_);
+          line > title_lines && 2 * best > best_fields && row.data.size() == best_fields &&
+          !is_blank(row, 0)) {
+        break;
       }
       rest.remove_prefix(first_line(rest).size());
     }
@@ -221,10 +234,17 @@ class CsvReader final : public RecordReader {
       record.source += line;
       state = splitter_->feed(line, record);
       if (state == Splitter::State::malformed || record.source.size() > max_record_bytes) {
-        fail(Exit::bad_data,
-             "{}:{}: column {}: a quotation mark is out of place or never closed\n"
-             "hint: put the whole field in quotation marks, and double those within it",
-             input_.name(), record.line, record.data.size() + 1);
+        record.fault = fmt::format(
+            "column {}: a quotation mark is out of place or never closed\n"
+            "hint: put the whole field in quotation marks, and double those within it",
+            record.data.size() + 1);
+        // Only where no field is quoted is it certain that the next line begins a row.
+        if (state != Splitter::State::malformed || record.source.starts_with('"') ||
+            record.source.find(std::string{separator_, '"'}) != std::string::npos) {
+          fail(Exit::bad_data, "{}:{}: {}", input_.name(), record.line, record.fault);
+        }
+        splitter_.emplace(separator_);
+        return true;
       }
     }
     if (record.data.size() > most_columns) {
@@ -243,11 +263,33 @@ class CsvReader final : public RecordReader {
     return trimmed(header_.text(header_.data[column])).empty() && !is_ignored("", told_);
   }
 
+  [[nodiscard]] bool names_the_columns(const Record& record) const {
+    const auto names_one = [&](const Datum& datum) {
+      const Attribute* attribute = entity_.find(record.text(datum));
+      return attribute != nullptr && std::ranges::count(columns_, attribute) > 0;
+    };
+    return columns_.size() > 1 && record.data.size() == columns_.size() &&
+           std::ranges::all_of(record.data, names_one) &&
+           members_named(record) == columns_.size() && record.source.find('"') == std::string::npos;
+  }
+
   /// As in files that were joined. An export quotes such a row, so that it differs.
   [[nodiscard]] bool repeats_header(const Record& record) const {
     std::string_view line = record.source;
     line.remove_prefix(line.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-    const bool repeats = columns_.size() > 1 && trimmed(line) == trimmed(header_.source);
+    const bool renames = names_the_columns(record);
+    const auto is_in_place = [&](const Datum& name) {
+      const auto column = static_cast<std::size_t>(&name - record.data.data());
+      return entity_.find(record.text(name)) == columns_[column];
+    };
+    if (renames && !std::ranges::all_of(record.data, is_in_place)) {
+      fail(Exit::bad_data,
+           "{}:{}: this is a second header, with the columns in another order\n"
+           "hint: import each part by itself; if it is a row, put a field in quotation marks",
+           input_.name(), record.line);
+    }
+    const bool repeats =
+        renames || (columns_.size() > 1 && trimmed(line) == trimmed(header_.source));
     if (repeats) {
       say(fmt::format("{}:{}: passing over a repeated header", input_.name(), record.line));
     }

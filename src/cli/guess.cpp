@@ -40,12 +40,18 @@ bool is_plain_number(std::string_view value) {
   return !digits.empty() && is_digit(digits[0]) && !padded && reads_as<T>(value);
 }
 
+bool reads_back(std::string_view value) {
+  const auto again = Codec<double>::encode(*Codec<double>::decode(value));
+  return Codec<Decimal>::decode(*again) == Codec<Decimal>::decode(value);
+}
+
 /// A double keeps 15 digits, and Java writes up to 17 that read back.
 bool is_double(std::string_view value) {
   const std::string_view digits = value.substr(0, value.find_first_of("eE"));
   const auto count = std::ranges::count_if(digits, is_digit);
   return value == "NaN" || value == "Infinity" || value == "-Infinity" ||
-         (is_plain_number<double>(value) && count <= (is_digits(value) ? 15 : 20));
+         (is_plain_number<double>(value) &&
+          (count <= 15 || (!is_digits(value) && reads_back(value))));
 }
 
 /// An integer's bits would make a float of absurd size.

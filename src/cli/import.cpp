@@ -194,6 +194,8 @@ class Importer {
       fail(Exit::usage, "--rejects names the file that is being read");
     }
     rejects_.open(arguments_.rejects, std::ios::binary);
+    // The mark overrides the --encoding with which these rows will be imported again.
+    rejects_ << (reader_.input().is_converted() ? "\xEF\xBB\xBF" : "");
     write_reject(reader_.dialect().header);
   }
 
@@ -219,8 +221,12 @@ class Importer {
     } catch (const std::exception& error) {
       account = fmt::format("{}\n", error.what());
     }
+    if (stored_before_ > 0) {
+      account += fmt::format("Passed over {} that an earlier import had stored. ",
+                             counted(stored_before_, "row"));
+    }
     if (arguments_.dry_run || (stored_.rows == 0 && unknown_.rows == 0)) {
-      return account + "Nothing was stored.";
+      return account + (stored_before_ > 0 ? "Nothing more was stored." : "Nothing was stored.");
     }
     if (stored_.rows > 0) {
       account += fmt::format("Stored {}{}. ", stored_.text(),
@@ -247,6 +253,10 @@ class Importer {
         journal != nullptr && journal->unclaimed() > 0) {
       say(fmt::format("That import had {} that this file lacks. None was erased.",
                       counted(journal->unclaimed(), "row")));
+    }
+    if (numbering_.replaced() > 0) {
+      say(fmt::format("{} took the place of what that import had between the same neighbours.",
+                      counted(numbering_.replaced(), "row")));
     }
     if (refused_ > 0) {
       say(fmt::format("Refused {}{}.", counted(refused_, "row"),

@@ -33,6 +33,9 @@ class Input {
   /// `-` is stdin. A byte-order mark overrides `encoding`.
   Input(const std::string& path, const std::string& encoding);
 
+  /// Whether its text is in UTF-8 only since it was read.
+  [[nodiscard]] bool is_converted() const { return converter_ != nullptr; }
+
   /// For messages.
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_file(const std::string& path) const;

@@ -15,7 +15,8 @@ namespace hbdao::command_line {
 namespace {
 
 constexpr std::string_view family = engine::default_family;
-/// An import is found by any of its first rows, and told from others by more of them.
+/// An import is found by any of its first rows, wherever a first batch has it, and told from others
+/// by more of them.
 constexpr std::size_t anchor_rows = 8;
 constexpr std::size_t sample_rows = 1'000;
 constexpr std::size_t newest_per_anchor = 16;
@@ -66,7 +67,7 @@ Journal::Journal(Session& session, const Entity& entity, std::span<const Numbere
       import_(run_) {
   const SpillMap::Key whole = SpillMap::key_of(packed_fingerprints(opening));
   std::vector<std::string> anchors{fmt::format("{}opening/{:016x}", prefix_, whole.high)};
-  for (const Numbered& row : opening.first(std::min(opening.size(), anchor_rows))) {
+  for (const Numbered& row : opening) {
     anchors.push_back(fmt::format("{}row/{:016x}", prefix_, row.fingerprint));
   }
   if (!session.arguments.anew) {
@@ -80,6 +81,7 @@ Journal::Journal(Session& session, const Entity& entity, std::span<const Numbere
   }
   put(prefix_ + import_, "SAMPLE",
       packed_fingerprints(opening.first(std::min(opening.size(), sample_rows))));
+  anchors.resize(std::min(anchors.size(), anchor_rows + 1));
   for (const std::string& anchor : anchors) {
     put(anchor, import_, "");
   }
@@ -88,11 +90,15 @@ Journal::Journal(Session& session, const Entity& entity, std::span<const Numbere
 void Journal::choose_earlier(std::span<const Numbered> opening,
                              const std::vector<std::string>& anchors) {
   std::set<std::string, std::greater<>> candidates;
+  std::vector<RowOp> gets;
+  gets.reserve(anchors.size());
   for (const std::string& anchor : anchors) {
-    RowOp get{table_, anchor, Get{}};
-    session_.execute({&get, 1});
+    gets.push_back({table_, anchor, Get{}});
+  }
+  session_.execute(gets);
+  for (const RowOp& get : gets) {
     const std::span<const Cell> cells = get.found.cells;
-    if (&anchor == anchors.data() && !cells.empty()) {
+    if (&get == gets.data() && !cells.empty()) {
       import_ = cells.back().qualifier;
       return;
     }
@@ -122,7 +128,8 @@ void Journal::choose_earlier(std::span<const Numbered> opening,
   if (!doubt.empty()) {
     fail(Exit::usage,
          "{}, and they have no ids\n"
-         "hint: --resume takes them for the same rows; --anew stores them again under new ids",
+         "hint: --resume takes them for the same rows, and replaces those that differ between "
+         "them; --anew stores them again under new ids",
          doubt);
   }
 }

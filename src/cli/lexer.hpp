@@ -74,6 +74,11 @@ class Lexer {
       size = std::ranges::find(pairs, rest.substr(0, 2)) == pairs.end() ? 1 : 2;
     }
     next_.value = rest.substr(0, size);
+    for (const std::string_view curly : {"“", "”", "„", "‘", "’"}) {
+      if (rest.starts_with(curly)) {
+        refuse(next_, "use straight quotation marks");
+      }
+    }
     at_ += size;
   }
 
@@ -90,6 +95,9 @@ class Lexer {
       } else if (escapes && unescape(ahead).size() == 1) {
         next_.value += unescape(ahead);
         at_ += 3;
+      } else if (escapes &&
+                 (ahead[1] == '0' || (ahead.size() == 4 && is_digits(ahead.substr(1))))) {
+        refuse(next_, "write a byte as \\xNN, not in octal");
       } else {
         next_.value += ahead[0];  // So a regular expression's \d needs one backslash.
       }

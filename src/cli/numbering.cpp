@@ -78,6 +78,7 @@ void Numbering::note_stored() {
   for (const auto& [row, numbered] : std::exchange(edited_, {})) {
     if (row->fate == Incoming::Fate::stored) {
       stored.push_back(numbered);
+      ++replaced_;
     }
   }
   if (journal_) {

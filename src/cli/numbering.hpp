@@ -29,6 +29,9 @@ class Numbering {
   /// Null until a row has needed an id.
   [[nodiscard]] Journal* journal() { return journal_ ? &*journal_ : nullptr; }
 
+  /// How many edited rows have overwritten their former selves.
+  [[nodiscard]] std::size_t replaced() const { return replaced_; }
+
  private:
   void set_id(Incoming& row, std::uint64_t number) const;
   void draw(const Batch& rows, std::vector<Numbered>& numbers);
@@ -39,6 +42,7 @@ class Numbering {
   std::optional<SerialSource> source_;
   std::optional<Journal> journal_;
   std::vector<std::pair<const Incoming*, Numbered>> edited_;
+  std::size_t replaced_ = 0;
 };
 
 }  // namespace hbdao::command_line

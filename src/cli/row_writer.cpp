@@ -58,6 +58,7 @@ RowWriter::RowWriter(std::vector<Heading> headings, Format format, std::optional
       held_.push_back(heading.name);
     } else if (format_ == Format::csv) {
       line_.append(first ? "" : ",").append(heading.name);
+      loose_headings_.insert(loose_name(heading.name));
     } else {
       append_json_string(json_keys_.emplace_back(first ? "{" : ","), heading.name);
       json_keys_.back() += ':';
@@ -107,7 +108,7 @@ void RowWriter::add_csv(std::string_view text) {
     append_csv_field(line_, std::string("'").append(text));
   } else {
     // No row may look like a repeated header.
-    append_csv_field(line_, text, text == headings_[column_].name);
+    append_csv_field(line_, text, column_ == 0 && loose_headings_.contains(loose_name(text)));
   }
 }
 
@@ -135,7 +136,9 @@ void RowWriter::end_value() {
   column_ = 0;
   ++rows_;
   if (format_ != Format::table) {
-    print(line_.append(format_ == Format::jsonl ? "}\n" : "\n"));
+    line_.append(format_ == Format::jsonl ? "}\n" : "\n");
+    static const bool is_shown = output_is_terminal();
+    is_shown ? print(printable(line_, "\\\n\t")) : print(line_);
     line_.clear();
   } else if (rows_ >= 1'000 || held_bytes_ > std::size_t{1} << 20U) {
     print_table();

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,7 @@ class RowWriter {
   void print_table();
 
   std::vector<Heading> headings_;
+  std::set<std::string> loose_headings_;
   Format format_;
   std::optional<std::string> null_;
   std::size_t column_ = 0;

@@ -96,6 +96,9 @@ OwnedEntity typed_key(const Entity& entity, const std::vector<std::string>& valu
 model::QuerySpec query_of(const Entity& entity, const Arguments& arguments) {
   model::QuerySpec query;
   if (!arguments.values.empty()) {
+    if (arguments.limit || arguments.index || !arguments.order.empty()) {
+      fail(Exit::usage, "--limit, --order and --index do not go with a key");
+    }
     query.where = same_key(entity, typed_key(entity, arguments.values).get());
   }
   if (arguments.where) {
@@ -204,6 +207,9 @@ class Assignments {
 
   void apply(void* entity) const {
     for (const auto& [attribute, value] : values_) {
+      if (const auto* history = attribute->field->access->history; history != nullptr && value) {
+        history->append(entity, store_time);
+      }
       value ? assign(*attribute, *value, entity) : attribute->field->access->clear(entity);
     }
   }

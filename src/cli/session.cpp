@@ -91,7 +91,8 @@ const Url& Session::url() {
 Store& Session::store() {
   if (!store_) {
     auto opened = open_store(url(), options_);
-    if (!opened && opened.error().hint().find("mode=read") != std::string::npos) {
+    if (!opened && opened.error().code() == Errc::unavailable &&
+        opened.error().hint().find("mode=read") != std::string::npos) {
       throw Exception(opened.error().with_hint("`import` or `schema apply` creates one"));
     }
     store_ = std::move(opened).value();

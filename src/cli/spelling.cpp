@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <utility>
 
 #include "cli/failure.hpp"
@@ -66,6 +67,13 @@ std::optional<std::string> truth(std::string_view text) {
 }
 
 std::optional<std::string> enumerator(const model::ValueType& type, std::string_view text) {
+  // `basic+` is another word than `basic`.
+  const auto is_in_word = [](char c) { return is_letter(c) || is_digit(c); };
+  if (text.empty() || !is_in_word(text.front()) || !is_in_word(text.back()) ||
+      !std::ranges::all_of(
+          text, [&](char c) { return is_in_word(c) || c == ' ' || c == '_' || c == '-'; })) {
+    return std::string(text);
+  }
   std::optional<std::string> found;
   const std::string wanted = loose_name(text);
   for (const model::NamedValue& named : type.enumerators) {
@@ -242,6 +250,10 @@ char Spelling::decimal_mark(std::string_view digits, Shape shape) {
   if (mark_ != 0 && !mark_disputed_) {
     return mark_;
   }
+  // As a whole number, `2.500` makes sense only if its point groups thousands.
+  if (learning_ && shape == Shape::integer && mark == '.' && !digits.ends_with("000")) {
+    presumes_point_ = false;
+  }
   if (presumes_point_ && !learning_ && (mark == '.' || shape == Shape::integer)) {
     return '.';
   }
@@ -295,7 +307,9 @@ std::optional<std::string> Spelling::number(std::string_view text, Shape shape) 
 }
 
 bool Spelling::day_is_first(int first, int second, char separator, std::string_view text) {
-  if (order_ == DateOrder::unknown && (first > 12) != (second > 12)) {
+  constexpr std::chrono::year leap_year{2000};
+  const bool is_a_day = (leap_year / std::min(first, second) / std::max(first, second)).ok();
+  if (order_ == DateOrder::unknown && (first > 12) != (second > 12) && is_a_day) {
     order_ = first > 12 ? DateOrder::day_first : DateOrder::month_first;
   }
   // Nobody who puts the month first writes 01.02.2013.

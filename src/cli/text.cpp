@@ -93,13 +93,15 @@ std::string loose_name(std::string_view name) {
   return lower_case(loose);
 }
 
-std::string printable(std::string_view bytes) {
+std::string printable(std::string_view bytes, std::string_view kept) {
   std::string text;
   while (!bytes.empty()) {
     const std::string_view before = bytes;
     const utf::code_point point = take_character(bytes);
     const std::string_view character = before.substr(0, before.size() - bytes.size());
-    text += columns_of(point) < 0 || point == '\\' ? escape(character) : std::string(character);
+    const bool unsafe = columns_of(point) < 0 || point == '\\';
+    text +=
+        unsafe && kept.find(character) == kept.npos ? escape(character) : std::string(character);
   }
   return text;
 }

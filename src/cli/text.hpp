@@ -19,7 +19,7 @@ std::string lower_case(std::string_view text);
 std::string loose_name(std::string_view name);
 
 /// Safe for a terminal: whatever is not a visible UTF-8 character becomes `\xNN`, as does `\`.
-std::string printable(std::string_view bytes);
+std::string printable(std::string_view bytes, std::string_view kept = "");
 /// The start of a value, for a message.
 std::string quote(std::string_view bytes);
 /// The terminal columns that `printable` text takes.

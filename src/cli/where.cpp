@@ -298,7 +298,7 @@ class Parser {
         lexer_.refuse(value, "expected a value");
       }
       const bool null = bare && (lower_case(value.value) == "null" || value.value == "nullopt" ||
-                                 value.value == "std::nullopt");
+                                 value.value == "std::nullopt" || value.value == "nullptr");
       if (null && op == Op::equal && attribute.type != nullptr) {
         tested.operands().add_null();
       } else if (null || !suits(attribute, op) || attribute.field->marks_presence()) {
@@ -317,6 +317,11 @@ class Parser {
   void add_value(MemberTest& tested, const Attribute& attribute, const Token& value) const {
     std::string_view text = value.value;
     if (attribute.shape == Shape::integer || attribute.shape == Shape::enumeration) {
+      const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
+      if (value.type == Token::Type::word && is_digits(digits) && digits.size() > 1 &&
+          digits[0] == '0') {
+        lexer_.refuse(value, "C++ would read this as octal; leave out the leading zero");
+      }
       if (const auto number = integer_literal(text)) {
         return tested.operands().add(*number);
       }

@@ -19,7 +19,6 @@ Result<std::shared_ptr<Store>> open_store(const Url& url) {
     } else {
       return Error(Errc::invalid_url, "URL has an unknown parameter or value")
           .with("parameter", name)
-          .with("value", value)
           .with_hint("file:// takes mode=read|write, sync=true|false, prefix and namespace");
     }
   }

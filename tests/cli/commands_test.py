@@ -63,6 +63,39 @@ class Rows(CommandTest):
         self.assertEqual(json.loads(created)["visits"], 7)
         self.assertIn("needs phone=", self.tool("put", "Contact", "name=x", code=USAGE).stderr)
 
+    def test_a_key_is_taken_as_it_is_typed(self):
+        for key in "[01]", "[]", "-x", "--":
+            self.tool("put", "Contact", f"phone={key}")
+            self.tool("erase", "Contact", "--", key)
+        self.tool("erase", "Contact", "[01]", code=NOT_FOUND)
+        self.tool("erase", "Contact", "01", "--limit", "0", code=USAGE)
+        self.tool("erase", "Contact", "01", "--url", "", code=USAGE)
+        self.assertEqual(self.phones(), ["01", "02", "03"])
+
+    def test_a_condition_that_cpp_would_read_otherwise_is_refused(self):
+        for where in "visits == 010", r'name == "\101nn"', "name != “Ann”":
+            self.tool("count", "Contact", "--where", where, code=USAGE)
+        self.assertEqual(self.count("Contact", "--where", "note != nullptr"), 0)
+
+    def test_no_format_sends_control_characters_to_a_terminal(self):
+        self.tool("put", "Contact", "phone=03", "note=\x9b")
+        for form in "csv", "jsonl":
+            self.assertNotRegex(
+                self.on_terminal("export", "Contact", "--format", form)[1], "[\x1b\x9b]"
+            )
+
+    def test_put_adds_a_version(self):
+        self.tool("schema", "apply", "Thing")
+        for title in "one", "two":
+            self.tool("put", "Thing", "owner=h", "number=1", f"title={title}")
+        cells = self.tool("scan", "Thing", "--raw", "--versions", "3", "--columns", "h").stdout
+        self.assertRegex(cells, r"(?s)two.*one")
+
+    def test_reflect_keeps_digits_that_a_double_would_lose(self):
+        self.tool("schema", "apply", "Thing")
+        self.tool("put", "Thing", "owner=h", "number=1", "amount=12345678901234567.89")
+        self.assertIn("hbdao::Decimal amount", self.tool("reflect", "Thing").stdout)
+
     def test_erase_asks_before_it_takes_many_rows(self):
         many = ["erase", "Contact", "--where", "visits > 9"]
         self.assertIn("Erase 2 rows", self.tool(*many, stdin="y\n", code=USAGE).stderr)

@@ -56,6 +56,7 @@ SAME = {
     "title": 'Contacts, by "phone"\nname,as of today\n\n' + CLEAN,
     "sep line": "sep=;\n" + SEMICOLONS,
     "joined files": changed(CLEAN, ("\n012", "\n" + HEADER + "012")),
+    "joined files, in capitals": changed(CLEAN, ("\n012", "\n" + HEADER.upper() + "012")),
     "trailing separators": changed(CLEAN, ("seen\n", "seen,,\n"), ("Z\n", "Z,,\n")),
     "header's case and spacing": changed(CLEAN, ("phone,name", "PHONE , Na-me")),
     "words": changed(CLEAN, ("true", "YES"), ("false", "0"), ("gold_plus", "Gold Plus")),
@@ -115,6 +116,13 @@ UNCLEAR = {
     "long row": (changed(CLEAN, ("Bob", "Bob,Jr")), "the row has 10 fields", None),
     "open quotation": (CLEAN + '3,"a\n4,b\n', "stdin:5: column 2: a quotation mark", None),
     "both date orders": (dated("13/01/1990", "12/25/1985"), "no date with the day first", None),
+    "order of a day that is none": (dated("01/02/1990", "31/02/1985"), "could be first", None),
+    "second header": (
+        changed(CLEAN, ("\n012", "\n" + changed(HEADER, ("phone,name", "name,phone")) + "012")),
+        "stdin:4: this is a second header",
+        None,
+    ),
+    "longer word": (changed(CLEAN, ("basic", "basic+")), 'found "basic+"', None),
     "two-digit year": (dated("2/1/90", "1985-12-25"), "does not say its century", None),
     "spreadsheet's day number": (dated("32875", "1985-12-25"), "expected a date", None),
     "no such day": (dated("1990-02-30", "1985-12-25"), "expected a date", None),
@@ -193,6 +201,21 @@ class Files(CommandTest):
         self.assertIn("--decimal", self.tool("import", "Sale", stdin=content, code=BAD_DATA).stderr)
         for mark, cents in ("point", 1), ("comma", 1000):
             self.assertEqual(self.imported("Sale", content, "--decimal", mark)[0]["cents"], cents)
+
+    def test_a_whole_number_with_a_point_shows_that_points_may_group(self):
+        content = "item,cents\npen,1.000\nink,2.500\n"
+        refusal = self.tool("import", "Sale", stdin=content, code=BAD_DATA)
+        self.assertIn('stdin:2: column 2 (cents): in "1.000"', refusal.stderr)
+
+    def test_rows_above_a_fuller_header_are_no_title(self):
+        content = "item,cents\na,1\nb,2\nid,item,cents\n,c,3\n"
+        refusal = self.tool("import", "Sale", stdin=content, code=BAD_DATA)
+        self.assertIn("stdin:4: column 3: the row has 3 fields", refusal.stderr)
+
+    def test_a_row_of_member_names_comes_back(self):
+        self.imported("Contact", 'phone,name\n"Name",phone\n', "--defaults")
+        exported = self.tool("export", "Contact", "--columns", "phone,name").bytes
+        self.assertEqual(self.imported("Contact", exported, "--defaults")[0]["phone"], "Name")
 
     def test_a_space_after_every_separator_belongs_to_it(self):
         [row] = self.imported("Contact", 'phone, name, note\n5, pen,"a,b"\n', "--defaults")

@@ -47,7 +47,8 @@ class Import(CommandTest):
         self.assertIn("has 4 of the first 5 rows", self.load(edited, code=USAGE))
         self.assertEqual(self.count("Sale"), 5)
         for options in ["--resume"], []:
-            self.load(edited, *options)
+            said = self.load(edited, *options)
+            self.assertEqual("1 row took the place" in said, bool(options))
             self.assertEqual(self.cents(), [1, 2, 4, 5, 6, 33])
 
     def test_rejects_keep_their_text_and_the_mended_file_adds_only_them(self):
@@ -57,6 +58,24 @@ class Import(CommandTest):
         self.assertEqual((self.folder / "bad.csv").read_bytes().decode(), HEADER + bad + "c\n")
         self.load(sales(1, 4))
         self.assertEqual(self.cents(), [1, 2, 3, 4])
+
+    def test_mended_rows_at_the_top_do_not_hide_the_earlier_import(self):
+        self.load("a,x\n" * 9 + sales(10, 20), "--rejects", "bad.csv", code=BAD_DATA)
+        self.load(sales(1, 20))
+        self.assertEqual(self.cents(), list(range(1, 21)))
+        failure = self.load(sales(1, 10_000) + "a,x\n", "--resume", code=BAD_DATA)
+        self.assertIn("Passed over 20 rows", failure)
+
+    def test_a_stray_quotation_mark_rejects_only_its_row(self):
+        self.load('a,1\n5" disk,2\nb,3\n', "--rejects", "bad.csv", code=BAD_DATA)
+        self.assertEqual(self.cents(), [1, 3])
+        self.assertEqual((self.folder / "bad.csv").read_text(), HEADER + '5" disk,2\n')
+
+    def test_rejects_import_again_with_the_same_encoding(self):
+        encoded = ["import", "Sale", "--encoding", "WINDOWS-1252"]
+        self.tool(*encoded, "--rejects", "bad", stdin=b"item,cents\ncaf\xe9,x\n", code=BAD_DATA)
+        self.tool(*encoded, stdin=(self.folder / "bad").read_bytes().replace(b",x", b",2"))
+        self.assertEqual(self.rows("Sale")[0]["item"], "café")
 
     def test_rejects_never_overwrite_the_input(self):
         (self.folder / "in.csv").write_text(HEADER + "a,1\n")

@@ -14,7 +14,7 @@ struct Application {
   std::string name{};
   std::map<std::string, std::int16_t> agents{};  // agent id to service type
 
-  HBDAO_ENTITY(table("ApplicationIndex"), foreign(), key(c.name),
+  HBDAO_ENTITY(table("ApplicationIndex"), foreign(), key(c.name), family("Agents"),
                field(c.agents, whole_family("Agents"), as_java_bytes()));
 };
 

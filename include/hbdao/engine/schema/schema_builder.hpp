@@ -167,8 +167,10 @@ class SchemaBuilder {
     }
     std::vector<const Field*> all;
     for (const Field& field : schema_.fields) {
-      require((field.is_map() || !field.name.qualifier.empty() || schema_.foreign) &&
-                  taken.insert(field.name).second,
+      // The catalog knows a key member by its qualifier, even if it has no cell.
+      require((schema_.foreign && !field.has_cell) ||
+                  ((field.is_map() || !field.name.qualifier.empty() || schema_.foreign) &&
+                   taken.insert(field.name).second),
               "member's qualifier is empty or taken", "member", field.path,
               "give it another with field(c." + field.path + ", column(\"...\"))");
       all.push_back(&field);
