@@ -56,6 +56,8 @@ zookeeper.session.timeout.localHBaseCluster=120000
 # A region can split again only once its parent's compacted files are discharged.
 hbase.hfile.compaction.discharger.interval=500
 END
+  # Tests leave many small regions, and each would hold 2 MB of heap. Benchmarks keep the default.
+  if [[ -z ${HBDAO_JVM_TUNING:-} ]]; then echo hbase.hregion.memstore.mslab.enabled=false; fi
   if ((hbase_minor < 4)); then echo hbase.regionserver.hostname=localhost; fi
   if $cluster; then cluster_settings; fi
 }
