@@ -6,7 +6,15 @@
 #include <hbdao/core/result.hpp>
 #include <hbdao/mapping/codec.hpp>
 
+// When it optimizes, g++ 12 sees overruns in Boost's limb copies that cannot happen.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Warray-bounds"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#pragma GCC diagnostic ignored "-Wstringop-overread"
+#endif
 #include <boost/multiprecision/cpp_int.hpp>
+#pragma GCC diagnostic pop
 
 #include <algorithm>
 #include <compare>
