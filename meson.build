@@ -9,16 +9,18 @@ project(
 
 cpp = meson.get_compiler('cpp')
 boost_dep = dependency('boost', version: '>=1.81', include_type: 'system')
+threads_dep = dependency('threads')
 
 # All that a user of <hbdao/memory.hpp> needs.
 hbdao_headers_dep = declare_dependency(
   include_directories: 'include',
-  dependencies: [boost_dep, dependency('threads')],
+  dependencies: [boost_dep, threads_dep],
 )
 install_subdir('include/hbdao', install_dir: get_option('includedir'))
 
 subdir('src')
 subdir('codegen')
+subdir('packaging')
 if get_option('examples') or get_option('tests')
   subdir('examples')
 endif

@@ -19,18 +19,20 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view usage =
-    "usage: hbdao-gen HEADER -o OUT [--depfile FILE] [--include PATH] [-- compiler flags]\n";
+    "usage: hbdao-gen HEADER -o OUT [--depfile FILE] [--include PATH] [--flags-from FILE]\n"
+    "                 [-- compiler flags]\n";
 
 constexpr std::string_view help = R"(
 Writes the columns and the DAO of each entity that HEADER annotates with
 HBDAO_ENTITY or HBDAO_ENTITY_FOR.
 
-  -o, --output OUT  the header to write
-  --depfile FILE    also write the files that OUT depends on, for Make or Ninja
-  --include PATH    how OUT includes HEADER (default: by its file name)
-  --                what follows goes to the parser, such as -I and -D flags
-  -h, --help        show this text
-  --version         show the version
+  -o, --output OUT   the header to write
+  --depfile FILE     also write the files that OUT depends on, for Make or Ninja
+  --include PATH     how OUT includes HEADER (default: by its file name)
+  --flags-from FILE  flags for the parser, one on each line, without quoting
+  --                 what follows goes to the parser, such as -I and -D flags
+  -h, --help         show this text
+  --version          show the version
 
 example:
   hbdao-gen control.hpp -o control.dao.hpp -- -Ivendor/include
@@ -43,13 +45,15 @@ struct Options {
   std::string output;
   std::string depfile;
   std::string include;
+  std::string flags_file;
   std::vector<std::string> flags;
 };
 
 Options read_options(std::span<char*> arguments) {
-  static constexpr std::array<option, 6> known{{{"output", required_argument, nullptr, 'o'},
+  static constexpr std::array<option, 7> known{{{"output", required_argument, nullptr, 'o'},
                                                 {"depfile", required_argument, nullptr, 'd'},
                                                 {"include", required_argument, nullptr, 'i'},
+                                                {"flags-from", required_argument, nullptr, 'f'},
                                                 {"help", no_argument, nullptr, 'h'},
                                                 {"version", no_argument, nullptr, 'v'},
                                                 {}}};
@@ -69,6 +73,8 @@ Options read_options(std::span<char*> arguments) {
       options.depfile = optarg;
     } else if (found == 'i') {
       options.include = optarg;
+    } else if (found == 'f') {
+      options.flags_file = optarg;
     } else if (found == 'h' || found == 'v') {
       options.action = found == 'h' ? Options::Action::show_help : Options::Action::show_version;
       return options;
@@ -105,6 +111,17 @@ std::vector<std::string> parser_flags(const Options& options) {
   // Warnings are the real compiler's job; -w also covers the warning flags that clang lacks.
   std::vector<std::string> flags{"-xc++-header",    "-std=c++20",    "-w",
                                  "-ferror-limit=0", "-resource-dir", HBDAO_CLANG_RESOURCE_DIR};
+  if (!options.flags_file.empty()) {
+    std::ifstream file(options.flags_file);
+    if (!file || fs::is_directory(options.flags_file)) {
+      throw Failure("cannot read the flags in " + options.flags_file);
+    }
+    for (std::string line; std::getline(file, line);) {
+      if (!line.empty()) {
+        flags.push_back(line);
+      }
+    }
+  }
   flags.insert(flags.end(), options.flags.begin(), options.flags.end());
   flags.push_back("-I" + own_headers().string());
   return flags;
@@ -139,7 +156,10 @@ void generate(const Options& options) {
   }
   const TranslationUnit unit(options.header, parser_flags(options));
   const std::string text = emit(parse_entities(unit, options.header), options.include);
-  const std::vector<std::string> inputs = unit.files();
+  std::vector<std::string> inputs = unit.files();
+  if (!options.flags_file.empty()) {
+    inputs.push_back(options.flags_file);
+  }
   const auto is_input = [&](const std::string& target) {
     return std::ranges::any_of(inputs, [&](const auto& input) { return same_file(input, target); });
   };

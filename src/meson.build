@@ -21,13 +21,12 @@ hbdao_lib = library(
   version: meson.project_version(),
   install: true,
 )
-hbdao_dep = declare_dependency(link_with: hbdao_lib, dependencies: hbdao_headers_dep)
-meson.override_dependency('hbdao', hbdao_dep)
-
-import('pkgconfig').generate(
-  hbdao_lib,
-  description: 'Object-mapping DAO framework for Apache HBase',
-  variables: ['hbdao_gen=${prefix}/' + get_option('bindir') / 'hbdao-gen'],
+hbdao_dep = declare_dependency(
+  link_with: hbdao_lib,
+  dependencies: hbdao_headers_dep,
+  # As in hbdao.pc, so that one find_program serves a subproject and an installation.
+  variables: {'hbdao_gen': 'hbdao-gen'},
 )
+meson.override_dependency('hbdao', hbdao_dep)
 
 subdir('cli')

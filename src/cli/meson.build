@@ -12,6 +12,9 @@ foreach dep : cli_deps
   endif
 endforeach
 
+# The loader may not search the folder that the libraries go to.
+hbdao_rpath = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
+
 hbdao_cli_lib = library(
   'hbdao-cli',
   'advise.cpp',
@@ -48,14 +51,15 @@ hbdao_cli_lib = library(
   dependencies: [hbdao_dep, cli_deps],
   version: meson.project_version(),
   install: true,
+  install_rpath: '$ORIGIN',
 )
 hbdao_cli_dep = declare_dependency(link_with: hbdao_cli_lib, dependencies: hbdao_dep)
 meson.override_dependency('hbdao-cli', hbdao_cli_dep)
 
-import('pkgconfig').generate(
-  hbdao_cli_lib,
-  description: 'Admin command line for the entities of an hbdao application',
-  requires: hbdao_lib,
+hbdao_tool = executable(
+  'hbdao',
+  'main.cpp',
+  dependencies: hbdao_cli_dep,
+  install: true,
+  install_rpath: hbdao_rpath,
 )
-
-hbdao_tool = executable('hbdao', 'main.cpp', dependencies: hbdao_cli_dep, install: true)

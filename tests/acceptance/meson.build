@@ -22,19 +22,23 @@ test(
     '--prefix=' + get_option('prefix'),
     '--libdir=' + get_option('libdir'),
     '--sanitize=' + get_option('b_sanitize'),
-    '--',
-    cpp.cmd_array(),
+    '--compiler=' + ' '.join(cpp.cmd_array()),
   ],
-  depends: [hbdao_lib, hbdao_gen],
-  timeout: 300,
+  depends: [hbdao_lib, hbdao_tool, hbdao_gen],
+  timeout: 1200,
 )
 
 # The test above builds these against the installed files. This puts them before the linter.
 static_library(
   'consumer',
+  'consumer/admin.cpp',
   'consumer/header_only.cpp',
-  'consumer/linked.cpp',
-  hbdao_generator.process('consumer/note.hpp'),
-  include_directories: 'consumer',
+  'consumer/main.cpp',
+  hbdao_generator.process(
+    'consumer/note.hpp',
+    extra_args: ['--', '-I' + meson.current_source_dir() / 'consumer/include'],
+  ),
+  include_directories: ['consumer', 'consumer/include'],
   dependencies: hbdao_headers_dep,
+  override_options: 'optimization=0',
 )

@@ -143,6 +143,7 @@ class Refusals(InFolder):
             ("absent.hpp -o x", 1, "cannot read the header absent.hpp"),
             ("order.hpp -o absent/x", 1, "cannot write absent/x: No such file"),
             ("order.hpp -o x --depfile x", 1, "are the same file"),
+            ("order.hpp -o x --flags-from absent", 1, "cannot read the flags in absent"),
             ("order.hpp -o x -- --nonsense", 1, "--nonsense"),
             ("order.hpp -o x -- -std=c++99", 1, "check the compiler flags"),
             ('quo"te.hpp -o x', 1, "rename the header"),
@@ -164,6 +165,13 @@ class CommandLine(InFolder):
         flags = "-Ivendor -DMEMBER=chosen -Werror -Wlogical-op -Wno-maybe-uninitialized"
         self.generate(self.write("top.hpp", text), "--", *flags.split())
         self.assertIn("HBDAO_COLUMN(chosen);", self.out.read_text())
+
+    def test_reads_flags_from_a_file_and_depends_on_it(self) -> None:
+        self.write("flags", "-DMEMBERS=int first; int second\n\n")
+        header = self.write("order.hpp", ENTITY.replace("int id", "MEMBERS"))
+        self.generate(header, "--flags-from", "flags", "--depfile", "out.d")
+        self.assertIn("HBDAO_COLUMN(second);", self.out.read_text())
+        self.assertIn("\nflags:\n", (self.folder / "out.d").read_text())
 
     def test_an_installed_copy_uses_the_headers_installed_with_it(self) -> None:
         program = self.folder / os.environ["HBDAO_BINDIR"].lstrip("/") / "hbdao-gen"

@@ -1,0 +1,3 @@
+#pragma once
+
+enum class Colour : unsigned char { yellow, pink };
