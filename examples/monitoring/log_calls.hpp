@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hbdao/model/call_event.hpp>
+#include <hbdao/dao.hpp>
 
 #include <spdlog/spdlog.h>
 

@@ -1,4 +1,4 @@
-"""Builds and runs the project in consumer/ by each route of docs/install.md, outside the checkout."""
+"""Builds and runs consumer/ by each route of docs/install.md, outside the checkout."""
 
 import argparse
 import os
@@ -147,7 +147,9 @@ class CMake(Project):
 
     def test_checked_in_code_needs_no_generator(self) -> None:
         generator = self.prefix / "bin/hbdao-gen"
-        self.execute(generator, "note.hpp", "-o", "note.dao.hpp", "--", "-Iinclude", "-DWITH_COLOUR")
+        self.execute(
+            generator, "note.hpp", "-o", "note.dao.hpp", "--", "-Iinclude", "-DWITH_COLOUR"
+        )
         generator.unlink()
         self.assertIn("without hbdao-gen", self.configure(status=1))
         replace(self.folder / "CMakeLists.txt", "hbdao_generate(", "#")
@@ -165,8 +167,10 @@ class ByHand(Project):
         self.check_regenerates(["make"], ["make", "--dry-run"])
 
     def test_the_memory_store_needs_only_the_include_folder(self) -> None:
-        self.execute(self.prefix / "bin/hbdao-gen", "note.hpp", "-o", "note.dao.hpp", "--", "-Iinclude")
-        # The other routes have g++. This one compiles the whole engine, so it has the other compiler.
+        self.execute(
+            self.prefix / "bin/hbdao-gen", "note.hpp", "-o", "note.dao.hpp", "--", "-Iinclude"
+        )
+        # This route compiles the whole engine, so it is the one that tries clang.
         includes = ["-Iinclude", f"-I{self.prefix}/include"]
         self.execute("clang++-16", "-std=c++2b", *WARNINGS, *includes, "header_only.cpp")
         self.assertEqual(self.execute("./a.out", "hello"), "hello\n")

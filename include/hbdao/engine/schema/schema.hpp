@@ -102,7 +102,7 @@ struct Schema {
 
   /// Null for a cell that this build does not map.
   [[nodiscard]] const Field* field_of(const Cell& cell) const {
-    const auto name = [](const Field* field) {
+    const auto column_of = [](const Field* field) {
       return std::pair<std::string_view, std::string_view>(field->name.family,
                                                            field->name.qualifier);
     };
@@ -111,7 +111,7 @@ struct Schema {
     };
     // No other column lies between a map's prefix and its entries.
     const auto after =
-        std::ranges::upper_bound(cells, std::pair(cell.family, cell.qualifier), {}, name);
+        std::ranges::upper_bound(cells, std::pair(cell.family, cell.qualifier), {}, column_of);
     if (after != cells.begin() && owns(after[-1])) {
       return after[-1];
     }
