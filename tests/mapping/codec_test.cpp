@@ -65,6 +65,16 @@ void expect_round_trips() {
   }
 }
 
+TEST(Codec, ToTextAndFromTextUseTheCellsSpelling) {
+  EXPECT_EQ(to_text(a_day), "2014-01-11");
+  EXPECT_EQ(to_text(year_month_day(a_day)), "2014-01-11");
+  EXPECT_EQ(from_text<Color>(to_text(Color::green)).value(), Color::green);
+  EXPECT_EQ(from_text<std::string>("").value(), "");
+  EXPECT_THROW(to_text(2014y / 2 / 30), Exception);
+  EXPECT_EQ(from_text<int>("12x").error().message(),
+            "text does not parse: text=12x expected=integer");
+}
+
 TEST(Codec, TextIsStoredAsItIs) {
   expect_spelling(""s, "");
   expect_spelling(" 航班\0\xFF"s, " 航班\0\xFF"s);

@@ -44,6 +44,20 @@ TEST_F(Manual, FirstQuery) {
   EXPECT_EQ(how_many, 41U);
 }
 
+TEST_F(Manual, FirstGivesOneRowInAnyOrderOrNone) {
+  const OrderDao orders = fill();
+  constexpr auto c = hbdao::columns<Order>;
+  const auto bobs = orders.where(c.customer == "bob");
+
+  EXPECT_EQ(bobs.first().value().value().number, 50);
+  EXPECT_EQ(bobs.order_by(c.cents).limit(5).select<int>(c.cents).first_async().get().value(), 100);
+  EXPECT_FALSE(bobs.where(c.cents < 0).first().value());
+  EXPECT_FALSE(bobs.limit(0).first().value());
+  using Coupon = std::optional<std::string>;
+  const auto coupons = orders.where(c.customer == "ann").select<Coupon>(c.coupon);
+  EXPECT_EQ(coupons.first().value().value(), std::nullopt);
+}
+
 TEST_F(Manual, SearchFormAndSelection) {
   const OrderDao orders = fill();
   constexpr auto c = hbdao::columns<Order>;

@@ -142,6 +142,10 @@ class [[nodiscard]] Query {
   Result<std::vector<Out>> all() const { return run(all_job()); }
   auto all_async() const { return start(all_job()); }
 
+  /// The first row in the query's order, if there is one. Any order will do, as under a `limit`.
+  Result<std::optional<Out>> first() const { return run(first_job()); }
+  auto first_async() const { return start(first_job()); }
+
   [[nodiscard]] Rows<Out> rows() const { return {table_, *spec_, take_}; }
 
   /// Gives `visit` each row as it comes, on a thread of the database, and counts them.
@@ -245,6 +249,11 @@ class [[nodiscard]] Query {
   }
 
   auto all_job() const { return job({{Verb::query}}, detail::RowCollector<Out>{take_}); }
+
+  auto first_job() const {
+    return limit(spec_->limit == 0U ? 0 : 1)
+        .job({{Verb::query}}, detail::FirstCollector<Out>{take_});
+  }
 
   auto page_job(std::size_t size, std::string_view token) const {
     return job({{Verb::page}, size, 0, nullptr, false, std::string(token)},

@@ -74,6 +74,15 @@ struct RowCollector {
 };
 
 template <class Out>
+struct FirstCollector {
+  Out (*take)(void*);
+  std::optional<Out> row{};
+
+  void add(void* entity) { row.emplace(take(entity)); }
+  Result<std::optional<Out>> finish(model::QueryRequest& /*request*/) { return std::move(row); }
+};
+
+template <class Out>
 struct PageCollector : RowCollector<Out> {
   Result<Page<Out>> finish(model::QueryRequest& request) {
     return Page<Out>{std::move(this->rows), std::move(request.links.next),
