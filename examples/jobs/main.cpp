@@ -2,9 +2,13 @@
 
 #include <hbdao/open.hpp>
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <functional>
+#include <future>
 #include <iostream>
+#include <stdexcept>
 #include <string>
 #include <thread>
 #include <vector>
@@ -14,6 +18,11 @@
 namespace {
 
 using std::chrono::milliseconds;
+
+constexpr auto usage = R"(usage: jobs [URL] [COMMAND]    Without a command, ten threads do 200 jobs.
+  submit COUNT
+  work INDEX WORKERS [LEASE_MS [WORK_MS]]
+  status)";
 
 constexpr auto c = hbdao::columns<Job>;
 
@@ -28,6 +37,7 @@ struct Worker {
   JobDao jobs;
   milliseconds lease;
   milliseconds work_time;
+  std::function<void(std::int64_t)> on_done;
 
   void try_job(std::int64_t id) const {
     const auto claim = [this](Job& job) {
@@ -48,7 +58,7 @@ struct Worker {
       job.result = result;
     };
     if (jobs.update_if(id, c.attempt == mine->attempt, finish).value()) {
-      std::cout << id << std::endl;
+      on_done(id);
     }
   }
 
@@ -82,43 +92,56 @@ void submit(const JobDao& jobs, std::int64_t count) {
 
 void print_status(const JobDao& jobs) {
   for (const JobState state : {JobState::waiting, JobState::running, JobState::done}) {
-    std::cout << std::string_view(hbdao::Codec<JobState>::encode(state)) << ' '
-              << jobs.where(c.state == state).count().value() << '\n';
+    std::cout << hbdao::to_text(state) << ' ' << jobs.where(c.state == state).count().value()
+              << '\n';
   }
   std::cout << "retried " << jobs.where(c.attempt > 1).count().value() << '\n';
+}
+
+/// A file:// folder has one writing process, so there the workers are threads.
+void tour(const JobDao& jobs) {
+  constexpr std::size_t workers = 10;
+  submit(jobs, jobs.query().max(c.id).value().value_or(0) + 200);
+  std::atomic<int> completed = 0;
+  const Worker worker{jobs, milliseconds(5'000), milliseconds(5), [&](auto) { ++completed; }};
+  std::vector<std::future<void>> threads;
+  for (std::size_t index = 0; index < workers; ++index) {
+    threads.push_back(std::async(std::launch::async, &Worker::run, &worker, index, workers));
+  }
+  for (auto& thread : threads) {
+    thread.get();
+  }
+  std::cout << workers << " workers completed " << completed << " jobs\n";
+  print_status(jobs);
+}
+
+void run(const JobDao& jobs, const std::vector<std::string>& w) {
+  const auto number = [&w](std::size_t i, std::uint32_t usual = 0) {
+    return i < w.size() ? hbdao::from_text<std::uint32_t>(w[i]).value() : usual;
+  };
+  if (w[0] == "submit" && w.size() == 2) {
+    submit(jobs, number(1));
+  } else if (w[0] == "work" && w.size() >= 3 && w.size() <= 5) {
+    const auto print = [](std::int64_t id) { std::cout << id << std::endl; };
+    const Worker worker{jobs, milliseconds(number(3, 30'000)), milliseconds(number(4)), print};
+    worker.run(number(1), number(2));
+  } else if (w[0] == "status" && w.size() == 1) {
+    print_status(jobs);
+  } else {
+    throw std::invalid_argument(usage);
+  }
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const std::vector<std::string> words(argv + 1, argv + argc);
-  const auto is = [&words](std::string_view command, std::size_t fewest, std::size_t most) {
-    return words.size() >= 2 + fewest && words.size() <= 2 + most && words[1] == command;
-  };
-  const auto number = [&words](std::size_t i, long usual) {
-    return i < words.size() ? std::stol(words[i]) : usual;
-  };
-  if (!is("submit", 1, 1) && !is("work", 2, 4) && !is("status", 0, 0)) {
-    std::cerr << "usage: jobs URL submit COUNT\n"
-                 "       jobs URL work INDEX WORKERS [LEASE_MS [WORK_MS]]\n"
-                 "       jobs URL status\n";
-    return 2;
-  }
-  const auto db = hbdao::open(words[0]).value();
+  const bool has_url = argc > 1 && std::string_view(argv[1]).find("://") != std::string::npos;
+  const std::vector<std::string> words(argv + (has_url ? 2 : 1), argv + argc);
+  const auto db = hbdao::open(has_url ? argv[1] : "file://jobs-data").value();
   db.ensure<Job>().value();
   const JobDao jobs{db};
-  if (words[1] == "submit") {
-    submit(jobs, number(2, 0));
-  } else if (words[1] == "work") {
-    const Worker worker{jobs, milliseconds(number(4, 30'000)), milliseconds(number(5, 0))};
-    worker.run(static_cast<std::size_t>(number(2, 0)), static_cast<std::size_t>(number(3, 0)));
-  } else {
-    print_status(jobs);
-  }
-} catch (const hbdao::Exception& failure) {
+  words.empty() ? tour(jobs) : run(jobs, words);
+} catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return 1;
-} catch (const std::logic_error&) {
-  std::cerr << "counts and times must be whole numbers\n";
-  return 2;
 }

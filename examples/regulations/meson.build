@@ -1,0 +1,6 @@
+regulations_example = executable(
+  'regulations',
+  'main.cpp',
+  hbdao_generator.process('regulation.hpp'),
+  dependencies: hbdao_dep,
+)
