@@ -64,8 +64,10 @@ struct Ticket {
 
 /// Operations of one lane for one server. There is one at least.
 struct RowsJob : Job {
-  RowsJob(Call& call, std::span<Ticket> all) : Job(call), tickets(all), unanswered(all.size()) {}
+  RowsJob(Call& call, std::span<Ticket> all)
+      : Job(call), more_may_follow(call.home().is_shared()), tickets(all), unanswered(all.size()) {}
 
+  bool more_may_follow;
   std::span<Ticket> tickets;
   std::size_t sent = 0;
   std::size_t unanswered;

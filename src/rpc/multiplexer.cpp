@@ -16,11 +16,13 @@ struct Pace {
 };
 
 constexpr std::array<Pace, 4> paces{{
-    {.depth = 128, .eager = 2, .most = 8},  // reads
-    {.depth = 256, .eager = 2, .most = 6},  // batched_writes
-    {.depth = 16, .eager = 2, .most = 10},  // serial_writes
-    {.depth = 1, .eager = 4, .most = 4},    // alone
+    {.depth = 128, .eager = 4, .most = 8},   // reads
+    {.depth = 1024, .eager = 3, .most = 4},  // batched_writes
+    {.depth = 8, .eager = 4, .most = 12},    // serial_writes
+    {.depth = 1, .eager = 4, .most = 4},     // alone
 }};
+
+constexpr std::size_t least_to_part = 16;
 
 /// A Multi's cells stay below this, unless one operation has more.
 constexpr std::size_t max_batch_bytes = std::size_t{1} << 20U;
@@ -91,11 +93,16 @@ bool Multiplexer::write_multi(Lane lane, std::string& out, Instant now) {
     return false;
   }
 
+  // Callers that came together are parted, so that the server and we can work at the same time.
+  const std::size_t shares = queue.tickets < least_to_part || queue.in_flight >= pace.eager
+                                 ? 1
+                                 : pace.eager - queue.in_flight;
+  const std::size_t depth = std::min((queue.tickets + shares - 1) / shares, pace.depth);
   Batch batch;
-  batch.tickets.reserve(std::min(queue.tickets, pace.depth));
+  batch.tickets.reserve(depth);
   std::size_t bytes = 0;
   Instant deadline = now;
-  while (!queue.jobs.empty() && batch.tickets.size() < pace.depth) {
+  while (!queue.jobs.empty() && batch.tickets.size() < depth) {
     RowsJob& job = *queue.jobs.front();
     Ticket& ticket = job.tickets[job.sent];
     bytes += ticket.cell_bytes + ticket.query_bytes;

@@ -3,7 +3,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/post.hpp>
 
 #include <algorithm>
 #include <array>
@@ -20,6 +20,7 @@ namespace asio = boost::asio;
 
 /// Small requests that are due together share a write, up to about this size.
 constexpr std::size_t write_bytes = std::size_t{64} << 10U;
+constexpr std::size_t most_held_back = 128;
 /// Each sweep for passed deadlines visits every job, so sweeps keep this distance.
 constexpr auto sweep_spacing = std::chrono::milliseconds(1);
 
@@ -36,9 +37,9 @@ std::string login_name() {
 /// thread that submits it, which saves waking the I/O thread.
 class SocketChannel final : public Channel, Socket::Listener {
  public:
-  SocketChannel(std::shared_ptr<asio::io_context> io, Address address, Security security,
-                std::string greeting)
-      : io_(std::move(io)),
+  SocketChannel(IoLoop& loop, Address address, Security security, std::string greeting)
+      : Channel(loop),
+        io_(loop.io()),
         address_(std::move(address)),
         text_(address_.text()),
         security_(std::move(security)),
@@ -55,8 +56,8 @@ class SocketChannel final : public Channel, Socket::Listener {
   }
 
  private:
-  void submit(RequestJob& job) override { add(job); }
-  void submit(RowsJob& job) override { add(job); }
+  void submit(RequestJob& job) override { add(job, false); }
+  void submit(RowsJob& job) override { add(job, job.more_may_follow); }
 
   void withdraw(Job& job) override {
     const std::lock_guard lock(mutex_);
@@ -64,11 +65,16 @@ class SocketChannel final : public Channel, Socket::Listener {
     sweep_by(job.deadline);
   }
 
-  void add(auto& job) {
+  /// A job that is held back goes when some thread next turns the loop, with all that have joined.
+  void add(auto& job, bool hold_back) {
     const std::lock_guard lock(mutex_);
     multiplexer_.add(job);
     sweep_by(job.deadline);
-    connect_or_send();
+    if (!hold_back || !socket_ || ++held_back_ % most_held_back == 0) {
+      connect_or_send();
+    } else if (held_back_ == 1) {
+      asio::post(*io_, [this] { react([this] { held_back_ = 0; }); });
+    }
   }
 
   void connect_or_send() {
@@ -176,6 +182,7 @@ class SocketChannel final : public Channel, Socket::Listener {
   Multiplexer multiplexer_;
   std::shared_ptr<Socket> socket_;
   bool writable_ = false;
+  std::size_t held_back_ = 0;
   std::string output_;
   asio::steady_timer sweep_timer_;
   Instant next_sweep_ = Instant::max();
@@ -202,22 +209,8 @@ Task<Outcome<Reply>> Channel::ask(Call& call, std::string_view method, const Mes
 }
 
 Network::Network(Security security)
-    : io_(std::make_shared<asio::io_context>(1)),
-      security_(std::move(security)),
-      user_(security_.has_kerberos() ? std::nullopt : std::optional(login_name())),
-      thread_([this] {
-        const auto keep_running = asio::make_work_guard(*io_);
-        io_->run();
-      }) {}
-
-Network::~Network() { stop(); }
-
-void Network::stop() {
-  if (thread_.joinable()) {
-    io_->stop();
-    thread_.join();
-  }
-}
+    : security_(std::move(security)),
+      user_(security_.has_kerberos() ? std::nullopt : std::optional(login_name())) {}
 
 Channel& Network::channel(const Address& address, Service service) {
   const std::lock_guard lock(mutex_);
@@ -226,7 +219,7 @@ Channel& Network::channel(const Address& address, Service service) {
     constexpr std::array names{"ClientService", "MasterService", "ClientMetaService",
                                "AdminService"};
     channel = std::make_unique<SocketChannel>(
-        io_, address, security_, greeting(names.at(static_cast<std::size_t>(service)), user_));
+        loop_, address, security_, greeting(names.at(static_cast<std::size_t>(service)), user_));
   }
   return *channel;
 }

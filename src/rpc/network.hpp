@@ -7,16 +7,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <thread>
 #include <utility>
 
 #include "rpc/job.hpp"
 #include "wire/address.hpp"
+#include "wire/io_loop.hpp"
 #include "wire/security.hpp"
-
-namespace boost::asio {
-class io_context;
-}
 
 namespace hbdao::rpc {
 
@@ -24,6 +20,7 @@ namespace hbdao::rpc {
 /// Safe to use from several threads.
 class Channel {
  public:
+  explicit Channel(EventLoop& loop) : loop_(loop) {}
   virtual ~Channel() = default;
 
   [[nodiscard]] virtual const std::string& address() const = 0;
@@ -31,6 +28,7 @@ class Channel {
   /// Ends by the job's deadline, or soon after `call` is cancelled.
   template <class Kind>
   Task<> perform(Call& call, Kind& job) {
+    const Mailbox::Helping helping(call.home(), loop_);
     submit(job);
     const auto hasten = [&] { withdraw(job); };
     HBDAO_CO_AWAIT(call.watch(job.done, hasten));
@@ -49,6 +47,8 @@ class Channel {
   virtual void submit(RowsJob& job) = 0;
   /// Makes that deadline now. The job may have ended.
   virtual void withdraw(Job& job) = 0;
+
+  EventLoop& loop_;
 };
 
 /// The failure of an attempt whose deadline had passed before it began.
@@ -62,23 +62,22 @@ class Network {
   explicit Network(Security security = {});
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
-  ~Network();
+  ~Network() { stop(); }
 
   /// Ends the I/O thread, after which its users can be destroyed. No job may be waiting.
-  void stop();
+  void stop() { loop_.stop(); }
 
   /// Lives as long as the network.
   Channel& channel(const Address& address, Service service);
 
-  [[nodiscard]] const std::shared_ptr<boost::asio::io_context>& io() const { return io_; }
+  [[nodiscard]] const std::shared_ptr<boost::asio::io_context>& io() const { return loop_.io(); }
 
  private:
-  std::shared_ptr<boost::asio::io_context> io_;
+  IoLoop loop_;
   Security security_;
   std::optional<std::string> user_;  ///< None under Kerberos, where the ticket says who we are.
   std::mutex mutex_;
   std::map<std::pair<Address, Service>, std::unique_ptr<Channel>> channels_;
-  std::thread thread_;
 };
 
 }  // namespace hbdao::rpc

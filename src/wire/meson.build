@@ -36,6 +36,7 @@ wire_sources += files(
   'descriptor.cpp',
   'failure.cpp',
   'filter_encoder.cpp',
+  'io_loop.cpp',
   'kerberos.cpp',
   'remote_store.cpp',
   'sasl.cpp',

@@ -1,10 +1,8 @@
 #include <hbdao/open.hpp>
 
 #include "contract/store_client.hpp"
-#include "rpc/mock_server.hpp"
-#include "rpc/store.hpp"
+#include "rpc/mock_cluster.hpp"
 #include "support/results.hpp"
-#include "wire/hbdao_master.pb.h"
 
 #include <deque>
 #include <future>
@@ -19,23 +17,6 @@ using Answer = std::optional<std::string>;
 
 /// For calls that are meant to run out of time.
 constexpr auto brief = 500ms;
-
-class FixedRoots final : public rpc::Bootstrap {
- public:
-  explicit FixedRoots(rpc::Address address) : address_(std::move(address)) {}
-
-  Task<rpc::Outcome<rpc::Roots>> read(Call& /*call*/) override {
-    const rpc::Roots roots{address_, std::nullopt};
-    co_return roots;
-  }
-
- private:
-  rpc::Address address_;
-};
-
-Answer succeed(const WireRequest& request) {
-  return reply_bytes(request.header.call_id(), success_for(request.message<pb::MultiRequest>()));
-}
 
 Answer stay_silent(const WireRequest& /*request*/) { return ""; }
 Answer hang_up(const WireRequest& /*request*/) { return MockServer::hang_up; }
@@ -72,8 +53,7 @@ class RpcFaults : public testing::Test {
       return reply_bytes(request.header.call_id(), response,
                          is_low ? meta_row("", "m", low) : meta_row("m", "", high));
     };
-    client_.store = rpc::make_store(std::make_unique<rpc::Cluster>(
-        std::make_unique<rpc::Network>(), std::make_unique<FixedRoots>(serve(meta).address())));
+    client_.store = store_with_meta(serve(meta));
   }
 
   MockServer& connect(MockServer::Handler handler) {
@@ -91,17 +71,6 @@ class RpcFaults : public testing::Test {
   const Mutation put_ = changing({{"f", "q", "v"}});
   std::deque<MockServer> servers_;
   StoreClient client_{nullptr, "t"};
-
- private:
-  static std::string meta_row(const std::string& begin, const std::string& end,
-                              const rpc::Address& server) {
-    pb::RegionInfo info;
-    info.set_start_key(begin);
-    info.set_end_key(end);
-    const std::string name = "t," + begin + ",1";
-    return cell_bytes(name, {"info", "regioninfo", "PBUF" + info.SerializeAsString()}) +
-           cell_bytes(name, {"info", "server", server.text()});
-  }
 };
 
 TEST_F(RpcFaults, WriteIsNotResentAfterALostReply) {

@@ -63,6 +63,11 @@ std::vector<WireRequest> MockServer::requests() const {
   return requests_;
 }
 
+std::size_t MockServer::forget_requests() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(requests_, {}).size();
+}
+
 void MockServer::serve(int connection) {
   constexpr std::size_t preamble_bytes = 6;
   if (!receive(connection, preamble_bytes) || !receive_frame(connection)) {

@@ -46,6 +46,8 @@ class MockServer {
 
   [[nodiscard]] const rpc::Address& address() const { return port_.address(); }
   [[nodiscard]] std::vector<WireRequest> requests() const;
+  /// Says how many there were.
+  std::size_t forget_requests();
 
  private:
   void serve(int connection);

@@ -95,8 +95,10 @@ TEST_F(RpcMultiplexer, IdleLaneSendsAtOnceAndBusyLaneGathers) {
   Caller& first = submit("a", Get{});
   const auto sent = due();
   ASSERT_EQ(sent.size(), 1U);
-  submit("b", Get{});
-  EXPECT_EQ(due().size(), 1U);
+  for (const auto* row : {"x", "y", "z"}) {
+    submit(row, Get{});
+    EXPECT_EQ(due().size(), 1U);
+  }
   for (const auto* row : {"e", "c", "d"}) {
     submit(row, Get{});
     EXPECT_THAT(due(), IsEmpty());
@@ -104,6 +106,17 @@ TEST_F(RpcMultiplexer, IdleLaneSendsAtOnceAndBusyLaneGathers) {
   answer(sent[0]);
   EXPECT_THAT(finished(), ElementsAre(&*first.job));
   EXPECT_THAT(groups_of(due().at(0)), ElementsAre("cde"));
+}
+
+TEST_F(RpcMultiplexer, CallersThatComeTogetherAreParted) {
+  for (const auto* row : {"a", "b", "c", "d"}) {
+    for (int i = 0; i < 8; ++i) {
+      submit(row, Get{});
+    }
+  }
+  const auto sent = due();
+  ASSERT_EQ(sent.size(), 4U);
+  EXPECT_THAT(groups_of(sent[3]), ElementsAre("dddddddd"));
 }
 
 TEST_F(RpcMultiplexer, MutationsOfOneRowNeverShareARegionAction) {

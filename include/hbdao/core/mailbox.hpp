@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hbdao/core/cancellation.hpp>
+#include <hbdao/core/event_loop.hpp>
 #include <hbdao/core/function_ref.hpp>
 #include <hbdao/core/task.hpp>
 
@@ -8,6 +9,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <coroutine>
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -16,9 +18,6 @@
 #include <vector>
 
 namespace hbdao {
-
-using Instant = std::chrono::steady_clock::time_point;
-using Duration = std::chrono::steady_clock::duration;
 
 class Signal;
 class Watch;
@@ -33,21 +32,45 @@ class Mailbox {
    public:
     explicit Waker(Mailbox& home) : inbox_(home.inbox()) {}
     void operator()() const {
-      {
-        const std::lock_guard lock(inbox_->mutex);
-        inbox_->woken = true;
-      }
-      inbox_->arrived.notify_one();
+      inbox_->post([this] { inbox_->woken = true; });
     }
 
    private:
     std::shared_ptr<Inbox> inbox_;
   };
 
+  /// While one lives, the mailbox's thread helps with `loop` whenever it waits.
+  class Helping {
+   public:
+    Helping(Mailbox& home, EventLoop& loop)
+        : home_(home.helpers_ == 0 || home.loop_ == &loop ? &home : nullptr) {
+      if (home_ != nullptr) {
+        ++home.helpers_;
+        home.loop_ = &loop;
+      }
+    }
+    Helping(const Helping&) = delete;
+    Helping& operator=(const Helping&) = delete;
+    ~Helping() {
+      if (home_ != nullptr) {
+        --home_->helpers_;
+      }
+    }
+
+   private:
+    Mailbox* home_;
+  };
+
+  /// For the home of many calls, whose requests are worth holding back until it waits.
+  struct Shared {};
+
   Mailbox() = default;
+  explicit Mailbox(Shared /*tag*/) : is_shared_(true) {}
 
   /// For simulations on one thread: time stands still, except that it jumps to end a wait.
   explicit Mailbox(Instant simulated_start) : simulated_now_(simulated_start) {}
+
+  [[nodiscard]] bool is_shared() const { return is_shared_; }
 
   /// The time for waits, deadlines and leases.
   [[nodiscard]] Instant now() const {
@@ -103,12 +126,31 @@ class Mailbox {
   };
 
   // Shared, so that a poster can wake us after it unlocks, although we may be gone by then.
-  struct Inbox {
+  struct Inbox final : EventLoop::Waiter {
     std::mutex mutex;
     std::condition_variable arrived;
     Signal* first = nullptr;
     Signal* last = nullptr;
     bool woken = false;
+    bool nudged = false;
+    EventLoop* turning = nullptr;  ///< Set while the thread waits there, rather than on `arrived`.
+
+    void post(auto change) {
+      {
+        const std::lock_guard lock(mutex);
+        change();
+        if (turning != nullptr) {
+          std::exchange(turning, nullptr)->interrupt();
+        }
+      }
+      arrived.notify_one();
+    }
+
+    void nudge() override {
+      post([this] { nudged = true; });
+    }
+
+    [[nodiscard]] bool has_mail() const { return first != nullptr || woken; }
   };
 
   const std::shared_ptr<Inbox>& inbox() {
@@ -118,6 +160,8 @@ class Mailbox {
     return inbox_;
   }
 
+  void sleep(std::unique_lock<std::mutex>& lock, Instant due);
+  void help(std::unique_lock<std::mutex>& lock, Instant due);
   void collect();
   void sweep();
 
@@ -125,6 +169,9 @@ class Mailbox {
   Signal* collected_ = nullptr;
   std::vector<Timer> timers_;
   Watch* watches_ = nullptr;
+  EventLoop* loop_ = nullptr;
+  std::size_t helpers_ = 0;
+  bool is_shared_ = false;
   Instant next_sweep_ = Instant::max();
   std::optional<Instant> simulated_now_;
 };
@@ -141,12 +188,10 @@ class Signal {
   /// Publishes this thread's writes to the waiter, which may destroy the signal at once.
   void fire() {
     const auto inbox = std::move(inbox_);
-    {
-      const std::lock_guard lock(inbox->mutex);
+    inbox->post([&] {
       (inbox->first != nullptr ? inbox->last->next_ : inbox->first) = this;
       inbox->last = this;
-    }
-    inbox->arrived.notify_one();
+    });
   }
 
   [[nodiscard]] bool delivered() const { return delivered_; }
@@ -231,17 +276,46 @@ class Watch {
   Watch* next_ = nullptr;
 };
 
+inline void Mailbox::sleep(std::unique_lock<std::mutex>& lock, Instant due) {
+  const auto roused = [&box = *inbox_] {
+    return std::exchange(box.nudged, false) || box.has_mail();
+  };
+  if (due == Instant::max()) {
+    inbox_->arrived.wait(lock, roused);
+  } else {
+    inbox_->arrived.wait_until(lock, due, roused);
+  }
+}
+
+inline void Mailbox::help(std::unique_lock<std::mutex>& lock, Instant due) {
+  Inbox& box = *inbox_;
+  lock.unlock();
+  const bool turns = loop_->enter(box);
+  lock.lock();
+  if (!turns) {
+    sleep(lock, due);
+  }
+  while (turns && !box.has_mail() && (due == Instant::max() || due > now())) {
+    box.turning = loop_;
+    lock.unlock();
+    loop_->turn(due);
+    lock.lock();
+    box.turning = nullptr;
+  }
+  lock.unlock();
+  loop_->leave(box);
+  lock.lock();
+}
+
 inline void Mailbox::collect() {
   Inbox& box = *inbox();
   const Instant due = std::min(next_sweep_, timers_.empty() ? Instant::max() : timers_[0].when);
   std::unique_lock lock(box.mutex);
-  const auto has_mail = [&box] { return box.first != nullptr || box.woken; };
-  if (due == Instant::max()) {
-    box.arrived.wait(lock, has_mail);
-  } else if (simulated_now_) {
-    simulated_now_ = std::max(*simulated_now_, has_mail() ? Instant{} : due);
-  } else if (!has_mail() && due > now()) {
-    box.arrived.wait_until(lock, due, has_mail);
+  if (simulated_now_ && due != Instant::max()) {
+    simulated_now_ = std::max(*simulated_now_, box.has_mail() ? Instant{} : due);
+  }
+  while (!box.has_mail() && (due == Instant::max() || due > now())) {
+    helpers_ > 0 ? help(lock, due) : sleep(lock, due);
   }
   collected_ = std::exchange(box.first, nullptr);
   const bool woken = std::exchange(box.woken, false);

@@ -22,7 +22,7 @@ struct Worker {
     ~Chore() = default;
   };
 
-  Mailbox home;
+  Mailbox home{Mailbox::Shared{}};
   Mailbox::Waker wake{home};
   std::atomic<bool> retired = false;
   std::deque<Chore*> chores;
