@@ -35,6 +35,8 @@ Attributes values_of(const FamilySpec& family) {
 FamilyDescriptor new_family(const FamilySpec& family) {
   FamilyDescriptor descriptor{family.name, values_of(family)};
   descriptor.values.emplace("BLOOMFILTER", "ROW");
+  // Without it, a server finds a row by reading half a block, cell by cell.
+  descriptor.values.emplace("DATA_BLOCK_ENCODING", "ROW_INDEX_V1");
   return descriptor;
 }
 

@@ -6,6 +6,7 @@ query_test = executable(
   'explain_test.cpp',
   'key_bytes_test.cpp',
   'layout_test.cpp',
+  'long_read_test.cpp',
   'misuse_test.cpp',
   'property_test.cpp',
   hbdao_generator.process('java_sample.hpp', 'layouts.hpp', 'manual.hpp', 'reading.hpp', 'sample.hpp'),

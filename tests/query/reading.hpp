@@ -25,6 +25,13 @@ struct Event {
   HBDAO_ENTITY(key(salt(4, c.id), c.id), index("by_kind", c.kind));
 };
 
+struct Memo {
+  int id = 0;
+  std::string text{};
+
+  HBDAO_ENTITY(key(c.id), index("newest", desc(c.id)));
+};
+
 struct Price {
   Money amount{};
 

@@ -38,7 +38,8 @@ struct FamilySpec {
   bool operator==(const FamilySpec&) const = default;
 };
 
-/// A table's shape. New families have a row Bloom filter, unless they say otherwise.
+/// A table's shape. On HBase, new families have a row Bloom filter and the block encoding
+/// `ROW_INDEX_V1`, unless they say otherwise.
 struct TableSpec {
   std::string name;                   ///< `name`, or `namespace:name`.
   std::vector<FamilySpec> families;   ///< At least one.

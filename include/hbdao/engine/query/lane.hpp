@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -49,6 +50,27 @@ inline void append_overlaps(std::span<const KeyRange> ranges, const KeyRange& wi
   for (; range != ranges.end() && !KeyRange{range->begin, window.end}.empty(); ++range) {
     out.push_back(overlap(*range, window));
   }
+}
+
+/// A key about as far beyond `last` as that is from `first`, whether they rise or fall; or none.
+inline std::optional<std::string> extrapolate(std::string_view first, std::string_view last) {
+  const auto is_digit = [](int byte) { return byte >= '0' && byte <= '9'; };
+  std::string key(last.substr(0, first.size()));
+  int carry = 0;
+  // Long addition, in which digits count in tens and other bytes that never change stand aside.
+  for (std::size_t i = key.size(); i-- > 0;) {
+    const int from = static_cast<unsigned char>(first[i]);
+    const int to = static_cast<unsigned char>(last[i]);
+    const bool decimal = is_digit(from) && is_digit(to);
+    if (decimal || from != to) {
+      const int zero = decimal ? '0' : 0;
+      const int radix = decimal ? 10 : 256;
+      const int sum = (to - zero) + (to - from) + carry + radix;
+      key[i] = static_cast<char>(zero + sum % radix);
+      carry = sum / radix - 1;
+    }
+  }
+  return carry == 0 ? std::optional(std::move(key)) : std::nullopt;
 }
 
 /// The same keys, as sorted and disjoint ranges.

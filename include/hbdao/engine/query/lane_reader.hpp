@@ -6,7 +6,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <list>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -17,7 +19,8 @@ namespace hbdao::engine {
 struct Appetite {
   std::size_t first;
   std::size_t most;
-  bool read_ahead;  ///< Whether to fetch the next batch while the caller works on this one.
+  bool read_ahead;   ///< Whether to fetch the next batch while the caller works on this one.
+  bool in_parallel;  ///< Whether to fetch two batches of a range at once, and keep several.
 };
 
 /// Reads one lane's ranges in turn, with several requests under way.
@@ -43,68 +46,130 @@ class LaneReader {
   Task<Result<void>> refill() {
     while (!has_row() && !finished()) {
       while (fetches_.size() < window_ && next_range_ < lane_.ranges.size()) {
-        fetches_.push_back(fetch_next_ranges());
+        fetch_next_ranges();
       }
       for (auto& fetch : fetches_) {
-        fetch.start();
+        fetch->start();
       }
-      auto current = std::move(fetches_.front());
+      auto batch = co_await *fetches_.front();
+      if (batch) {
+        call_.renew();
+        accept(std::move(*batch));
+      }
       fetches_.pop_front();
-      auto batch = co_await current;
       if (!batch) {
         co_return batch.error();
       }
-      call_.renew();
-      accept(std::move(*batch));
     }
     co_return Result<void>();
   }
 
   /// Waits for the requests that are under way.
   Task<> close() {
+    appetite_.in_parallel = false;
     for (auto& fetch : fetches_) {
-      if (fetch.started()) {
-        [[maybe_unused]] const auto unwanted = co_await fetch;
+      if (fetch->started()) {
+        [[maybe_unused]] const auto unwanted = co_await *fetch;
       }
     }
     fetches_.clear();
   }
 
  private:
+  /// In the order of their rows. Each is set as soon as it has its place.
+  using Fetches = std::list<std::optional<Task<Result<ScanBatch>>>>;
+
   static constexpr std::size_t widest_window = 8;
+  static constexpr std::size_t most_batches_ahead = 6;
   static constexpr std::size_t most_gets = 1'000;
 
   void accept(ScanBatch batch) {
+    if (batch.rest) {
+      go_on_after(fetches_.begin(), batch);
+    } else {
+      grow_appetite();
+      window_ = std::min(window_ * 2, widest_window);
+    }
     rows_ = std::move(batch.rows);
     position_ = 0;
     if (lane_.key_size) {
       std::erase_if(rows_, [this](const Row& row) { return row.key.size() != *lane_.key_size; });
     }
-    appetite_.first = std::min(appetite_.first * 4, appetite_.most);
-    if (!batch.rest) {
-      window_ = std::min(window_ * 2, widest_window);
-      return;
-    }
-    fetches_.push_front(scan(std::move(*batch.rest)));
-    if (appetite_.read_ahead) {
-      fetches_.front().start();
-    }
   }
 
-  Task<Result<ScanBatch>> fetch_next_ranges() {
+  void grow_appetite() { appetite_.first = std::min(appetite_.first * 4, appetite_.most); }
+
+  [[nodiscard]] bool has_room_ahead() const {
+    return appetite_.in_parallel && fetches_.size() < most_batches_ahead;
+  }
+
+  /// Batches that fit a processor's cache cost server and client less, and the server need not cut
+  /// a row to end one.
+  static std::size_t rows_per_parallel_batch(std::span<const Row> rows) {
+    constexpr std::size_t batch_bytes = std::size_t{512} << 10U;
+    constexpr std::size_t cell_overhead = 24;
+    std::size_t bytes = 1;
+    for (const Row* row : {&rows.front(), &rows[rows.size() / 2], &rows.back()}) {
+      for (const Cell& cell : row->cells) {
+        bytes += cell_overhead + row->key.size() + cell.family.size() + cell.qualifier.size() +
+                 cell.value.size();
+      }
+    }
+    return std::max<std::size_t>(3 * batch_bytes / bytes, 2);
+  }
+
+  /// Takes the batch's rest. One scanner keeps only one of a server's threads busy, so a second
+  /// starts where the first is likely to end. A wrong guess costs a request, and no row.
+  void go_on_after(Fetches::iterator place, ScanBatch& batch) {
+    grow_appetite();
+    if (appetite_.in_parallel && !batch.rows.empty()) {
+      appetite_.first = std::min(appetite_.first, rows_per_parallel_batch(batch.rows));
+    }
+    std::size_t rows = appetite_.first;
+    KeyRange near = *std::exchange(batch.rest, std::nullopt);
+    const auto cut = has_room_ahead() && !batch.rows.empty()
+                         ? extrapolate(batch.rows.front().key, batch.rows.back().key)
+                         : std::nullopt;
+    if (cut && *cut > near.begin && !KeyRange{*cut, near.end}.empty()) {
+      KeyRange far = near;
+      const bool forward = pattern_.direction == Direction::forward;
+      (forward ? near.end : near.begin) = (forward ? far.begin : far.end) = *cut;
+      scan_before(std::next(place), std::move(far), rows, true);
+      rows = std::min(rows * 2, appetite_.most);  // A low guess then needs no further request.
+    }
+    scan_before(std::next(place), std::move(near), rows, appetite_.read_ahead);
+  }
+
+  void fetch_next_ranges() {
     const auto ahead = std::span(lane_.ranges).subspan(next_range_);
     const auto limited = ahead.first(std::min({ahead.size(), appetite_.first, most_gets}));
     const auto singles = static_cast<std::size_t>(std::ranges::find_if_not(limited, is_single_row) -
                                                   limited.begin());
     next_range_ += std::max<std::size_t>(singles, 1);
-    return singles > 0 ? get(ahead.first(singles)) : scan(ahead.front());
+    if (singles > 0) {
+      fetches_.emplace_back(get(ahead.first(singles)));
+    } else {
+      scan_before(fetches_.end(), ahead.front(), appetite_.first, false);
+    }
   }
 
-  Task<Result<ScanBatch>> scan(KeyRange range) {
+  void scan_before(Fetches::iterator next, KeyRange range, std::size_t rows, bool at_once) {
+    const auto place = fetches_.emplace(next);
+    auto& task = place->emplace(scan(place, std::move(range), rows));
+    if (at_once) {
+      task.start();
+    }
+  }
+
+  Task<Result<ScanBatch>> scan(Fetches::iterator place, KeyRange range, std::size_t rows) {
     Scan request = pattern_;
     request.range = std::move(range);
-    request.max_rows = appetite_.first;
+    request.max_rows = rows;
     HBDAO_CO_LET(batch, store_.scan(call_, request));
+    if (batch && batch->rest && has_room_ahead()) {
+      call_.renew();
+      go_on_after(place, *batch);
+    }
     co_return batch;
   }
 
@@ -134,7 +199,7 @@ class LaneReader {
 
   std::size_t next_range_ = 0;
   std::size_t window_ = 1;
-  std::list<Task<Result<ScanBatch>>> fetches_;
+  Fetches fetches_;
   std::vector<Row> rows_;
   std::size_t position_ = 0;
 };

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <deque>
 #include <limits>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -68,8 +69,9 @@ class RowSource {
     most_ = plan.query.spec.batch_size.value_or(usual);
     step_ = std::min(wanted, most_);
     const std::size_t most = std::min(most_, std::max<std::size_t>(usual * 4 / count, 16));
-    const Appetite appetite{std::min({step_, most, step_ * 2 / count + 2}), most,
-                            wanted > most_ && context.traits.remote};
+    const bool is_long = wanted > most_ && context.traits.remote;
+    const Appetite appetite{std::min({step_, most, step_ * 2 / count + 2}), most, is_long,
+                            is_long && count == 1 && index == nullptr};
     for (Lane& lane : lanes) {
       hungry_.push_back(
           &readers_.emplace_back(context.store, call, pattern_, std::move(lane), appetite));
@@ -172,13 +174,19 @@ class RowSource {
   Task<Result<void>> fetch_rows(std::vector<Candidate>& found) {
     const Schema& schema = context_.schema;
     std::vector<Candidate*> unknown;
-    std::vector<RowOp> ops;
     for (Candidate& candidate : found) {
       if (plan_.route.index != nullptr || !pattern_.time.is_all() ||
           (plan_.columns && !holds_entity(schema, candidate.row))) {
         unknown.push_back(&candidate);
-        ops.push_back({schema.table, candidate.row.key, Get{schema.families, versions()}});
       }
+    }
+    if (unknown.size() >= gets_per_scan && entries_follow_the_key()) {
+      HBDAO_CO_CHECK(scan_neighbours(unknown));
+    }
+    std::vector<RowOp> ops;
+    ops.reserve(unknown.size());
+    for (const Candidate* candidate : unknown) {
+      ops.push_back({schema.table, candidate->row.key, Get{schema.families, versions()}});
     }
     HBDAO_CO_AWAIT(execute_all(context_.store, call_, ops));
     for (std::size_t i = 0; i < ops.size(); ++i) {
@@ -189,6 +197,37 @@ class RowSource {
     }
     co_return Result<void>();
   }
+
+  /// As in the reverse index of a plain key: entries that are neighbours have rows that are, too.
+  [[nodiscard]] bool entries_follow_the_key() const {
+    const KeyLayout& key = context_.schema.key;
+    return plan_.route.index != nullptr && plan_.route.index->layout.fields() == key.fields() &&
+           std::ranges::all_of(key.parts(), &Part::ordered);
+  }
+
+  /// Takes out of `unknown` the rows that one short scan brings.
+  Task<Result<void>> scan_neighbours(std::vector<Candidate*>& unknown) {
+    std::ranges::sort(unknown, {}, [](const Candidate* candidate) { return candidate->row.key; });
+    const Scan scan{.table = context_.schema.table,
+                    .range = {std::string(unknown.front()->row.key),
+                              std::string(unknown.back()->row.key) + '\0'},
+                    .families = context_.schema.families,
+                    .max_rows = unknown.size(),
+                    .versions = versions()};
+    HBDAO_CO_TRY(batch, context_.store.scan(call_, scan));
+    auto row = batch.rows.begin();
+    for (Candidate*& candidate : unknown) {
+      row = std::ranges::lower_bound(row, batch.rows.end(), candidate->row.key, {}, &Row::key);
+      if (row != batch.rows.end() && row->key == candidate->row.key) {
+        std::exchange(candidate, nullptr)->row = std::move(*row++);
+      }
+    }
+    std::erase(unknown, nullptr);
+    co_return Result<void>();
+  }
+
+  /// For fewer rows, gets cost a server less.
+  static constexpr std::size_t gets_per_scan = 4;
 
   const Context& context_;
   Call& call_;
