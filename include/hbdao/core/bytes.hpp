@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -22,6 +23,22 @@ inline std::string escape(std::string_view bytes) {
     }
   }
   return text;
+}
+
+/// `a == b`, without the call that would take longer than comparing two names does.
+inline bool same_name(std::string_view a, std::string_view b) {
+  const std::size_t size = a.size();
+  const auto ends_match = [&]<std::size_t Bytes> {
+    return std::memcmp(a.data(), b.data(), Bytes) == 0 &&
+           std::memcmp(a.data() + size - Bytes, b.data() + size - Bytes, Bytes) == 0;
+  };
+  if (size != b.size()) {
+    return false;
+  }
+  return size < 2 || size > 16 ? a == b
+         : size >= 8           ? ends_match.template operator()<8>()
+         : size >= 4           ? ends_match.template operator()<4>()
+                               : ends_match.template operator()<2>();
 }
 
 /// Writes `value` to the `sizeof(T)` bytes at `out`, and returns their end.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hbdao/core/bytes.hpp>
 #include <hbdao/core/result.hpp>
 #include <hbdao/engine/schema/schema.hpp>
 #include <hbdao/store/mutation.hpp>
@@ -12,6 +13,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -175,11 +177,12 @@ inline Result<void> decode_cells(const Schema& schema, const Row& row, const Cel
   std::vector<const Field*> defaulted;
   auto cell = row.cells.begin();
   for (const Field* field : wanted) {
-    int order = 1;
+    const ColumnName& name = field->name;
+    bool found = false;
     for (; cell != row.cells.end(); ++cell) {
-      order = cell->family.compare(field->name.family);
-      order = order != 0 ? order : cell->qualifier.compare(field->name.qualifier);
-      if (order >= 0) {
+      found = same_name(cell->qualifier, name.qualifier) && same_name(cell->family, name.family);
+      if (found ||
+          std::tie(cell->family, cell->qualifier) > std::tie(name.family, name.qualifier)) {
         break;
       }
     }
@@ -190,7 +193,7 @@ inline Result<void> decode_cells(const Schema& schema, const Row& row, const Cel
       }
       continue;
     }
-    const StoredCell stored = later_cell(*field, order == 0 ? &*cell++ : nullptr, row);
+    const StoredCell stored = later_cell(*field, found ? &*cell++ : nullptr, row);
     if (!reads_as_missing(schema, *field, stored)) {
       if (!stored.place->codec.decode(stored.cell->value, field->access->write(entity))) {
         return unparsed_cell(schema, row, *field, stored);

@@ -4,6 +4,9 @@
 #include <hbdao/mapping/columns.hpp>
 #include <hbdao/model/entity.hpp>
 
+#include <memory>
+#include <new>
+
 namespace hbdao::detail {
 
 /// Annotations may name a member that faulty columns lack, so those are left unread.
@@ -43,13 +46,24 @@ template <class T>
 using KeyFieldsFor = typename AnnotationsOf<T>::Fields;
 
 template <class T>
+void reset(T& entity) {
+  // Making it anew is cheaper, but a default that throws must leave something to destroy.
+  if constexpr (noexcept(T{})) {
+    std::destroy_at(std::addressof(entity));
+    ::new (static_cast<void*>(std::addressof(entity))) T{};
+  } else {
+    entity = T{};
+  }
+}
+
+template <class T>
 inline constexpr model::EntityType entity_type{
     .name = Columns<T>::hbdao_name,
     .root = &columns<T>.hbdao_member,
     .annotate = [](model::Annotations& listener) { annotations_of<T>(listener); },
     .create = []() -> void* { return new T{}; },
     .destroy = [](void* entity) { delete static_cast<T*>(entity); },
-    .reset = [](void* entity) { *static_cast<T*>(entity) = T{}; },
+    .reset = [](void* entity) { detail::reset(*static_cast<T*>(entity)); },
 };
 
 }  // namespace hbdao::detail
