@@ -63,18 +63,23 @@ class Data : public Databases {
     return table<Record>("READ_");
   }
 
-  Dao<Ticket> tickets_to_page() {
-    if (!has("PAGE_")) {
-      std::vector<Ticket> tickets(size());
+  template <class Entity>
+  Dao<Entity> tickets_to_page() {
+    constexpr bool indexed = std::is_same_v<Entity, Ticket>;
+    const std::string name = indexed ? "PAGE_" : "NEWEST_";
+    if (!has(name)) {
+      std::vector<Entity> tickets(size());
       for (std::size_t number = 0; number < size(); ++number) {
         tickets[number].id = "T20140111" + padded(number + 1, 9);
         fields(tickets[number]) = fields(sample(number));
       }
-      table<Ticket>("PAGE_").load(tickets).value();
-      report_filled("PAGE_T_TICKET");
-      report_filled("PAGE_T_TICKET.index.newest");
+      table<Entity>(name).load(tickets).value();
+      report_filled(name + (indexed ? "T_TICKET" : "T_NOTICE"));
+      if (indexed) {
+        report_filled(name + "T_TICKET.index.newest");
+      }
     }
-    return table<Ticket>("PAGE_");
+    return table<Entity>(name);
   }
 
  private:
@@ -145,12 +150,12 @@ struct Scan : Reader {
 };
 
 /// Walks the pages from the newest to the oldest, again and again.
-template <bool ThroughIndex>
+template <bool ThroughIndex, class Entity = Ticket>
 class Page : public Caller {
  public:
   explicit Page(Data& data)
       : data_(data),
-        newest_(data.tickets_to_page().query().order_by(desc(hbdao::columns<Ticket>.id))) {
+        newest_(data.tickets_to_page<Entity>().query().order_by(desc(hbdao::columns<Entity>.id))) {
     if (ThroughIndex) {
       newest_ = newest_.using_index("newest");
     }
@@ -158,10 +163,10 @@ class Page : public Caller {
 
   std::size_t call() override { return accept(newest_.page(size, token_)); }
   auto start() { return newest_.page_async(size, token_); }
-  std::size_t accept(hbdao::Result<hbdao::Page<Ticket>> found) {
+  std::size_t accept(hbdao::Result<hbdao::Page<Entity>> found) {
     auto& page = found.value();
     require(page.rows.size() == std::min(size, data_.size() - seen_), "a page has the wrong size");
-    for (const Ticket& ticket : page.rows) {
+    for (const Entity& ticket : page.rows) {
       data_.check(ticket, data_.size() - ++seen_);
     }
     seen_ %= data_.size();
@@ -173,7 +178,7 @@ class Page : public Caller {
   static constexpr std::size_t size = 20;
 
   const Data& data_;
-  hbdao::Query<Ticket> newest_;
+  hbdao::Query<Entity> newest_;
   std::string token_;
   std::size_t seen_ = 0;
 };
@@ -259,6 +264,8 @@ std::vector<Form> record_forms(Setup setup) {
       form<Chained<Page<true>, 8>>("page/async", 1, data),
       form<Page<false>>("page-scan/blocking", 8, data),
       form<Chained<Page<false>, 8>>("page-scan/async", 1, data),
+      form<Page<false, Notice>>("page-best/blocking", 8, data),
+      form<Chained<Page<false, Notice>, 8>>("page-best/async", 1, data),
       form<Put>("put/blocking", 64, data),
       form<Chained<Put, 64>>("put/async", 1, data),
       form<Add>("add/blocking", 64, data),
