@@ -373,7 +373,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
 
 Result<std::shared_ptr<Store>> open_file_store(const Settings& settings) {
   auto filters = std::make_shared<ExpiryFilters>(settings.clock);
-  auto rocks = Rocks::open(settings.folder, settings.access, filters);
+  auto rocks = Rocks::open(settings.folder, settings.access, settings.recover, filters);
   if (!rocks) {
     return rocks.error();
   }

@@ -14,12 +14,17 @@ Result<std::shared_ptr<Store>> open_store(const Url& url) {
   for (const auto& [name, value] : url.parameters) {
     if (name == "mode" && (value == "read" || value == "write")) {
       settings.access = value == "read" ? Access::read : Access::write;
-    } else if (name == "sync" && (value == "true" || value == "false")) {
-      settings.sync = value == "true";
+    } else if ((name == "sync" || name == "recover") && (value == "true" || value == "false")) {
+      (name == "sync" ? settings.sync : settings.recover) = value == "true";
     } else {
-      return Error(Errc::invalid_url, "URL has an unknown parameter or value")
-          .with("parameter", name)
-          .with_hint("file:// takes mode=read|write, sync=true|false, prefix and namespace");
+      const Error error = Error(Errc::invalid_url, "URL has an unknown parameter or value")
+                              .with("parameter", name)
+                              .with_hint(
+                                  "file:// takes mode=read|write, sync=true|false, "
+                                  "recover=true|false, prefix and namespace");
+      // An unknown parameter may be a password.
+      return name == "mode" || name == "sync" || name == "recover" ? error.with("value", value)
+                                                                   : error;
     }
   }
   return open_file_store(settings);

@@ -80,6 +80,8 @@ rocksdb::Options tuned_options() {
   // Every write first looks for its row, which is usually new.
   options.memtable_whole_key_filtering = true;
   options.memtable_prefix_bloom_size_ratio = 0.02;
+  // One writer inserts for its whole group sooner than it could wake the others.
+  options.allow_concurrent_memtable_write = false;
   // A reader must hold every file open, since the writer may delete any.
   options.max_open_files = -1;
   options.max_file_opening_threads = 1;
@@ -93,7 +95,7 @@ rocksdb::Options tuned_options() {
 
 }  // namespace
 
-Result<Rocks::Ptr> Rocks::open(const std::filesystem::path& path, Access access,
+Result<Rocks::Ptr> Rocks::open(const std::filesystem::path& path, Access access, bool recover,
                                std::shared_ptr<rocksdb::CompactionFilterFactory> filters) {
   auto folder = Folder::open(path, access);
   if (!folder) {
@@ -102,6 +104,9 @@ Result<Rocks::Ptr> Rocks::open(const std::filesystem::path& path, Access access,
   Ptr rocks(new Rocks);
   rocks->path_ = folder->path();
   rocksdb::Options options = tuned_options();
+  // By default RocksDB would drop, without a word, all that follows a damaged record.
+  options.wal_recovery_mode = recover ? rocksdb::WALRecoveryMode::kPointInTimeRecovery
+                                      : rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   const std::string name = folder->rocksdb_path();
   rocksdb::DB* db = nullptr;
   rocksdb::Status status;
@@ -118,7 +123,12 @@ Result<Rocks::Ptr> Rocks::open(const std::filesystem::path& path, Access access,
   rocks->db_.reset(db);
   watch_for_exit();
   if (!status.ok()) {
-    return rocks->read_error(status);
+    const Error error = rocks->read_error(status);
+    return status.IsCorruption() && !recover
+               ? error.with_hint(
+                     "copy the folder; if only its log is damaged, recover=true opens "
+                     "it without the writes that followed the damage")
+               : error;
   }
   if (access == Access::write) {
     Folder& locked = rocks->locked_folder_.emplace(std::move(*folder));

@@ -22,7 +22,7 @@ class Rocks {
   using Ptr = std::unique_ptr<Rocks, Closer>;
 
   /// With `Access::read`, a snapshot of this moment that later writes do not disturb.
-  static Result<Ptr> open(const std::filesystem::path& path, Access access,
+  static Result<Ptr> open(const std::filesystem::path& path, Access access, bool recover,
                           std::shared_ptr<rocksdb::CompactionFilterFactory> filters);
 
   [[nodiscard]] rocksdb::DB& db() const { return *db_; }

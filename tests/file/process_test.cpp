@@ -14,6 +14,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <fstream>
 #include <random>
 #include <set>
 #include <thread>
@@ -140,6 +141,22 @@ class FileProcesses : public testing::Test {
     }
   }
 
+  [[nodiscard]] fs::path log_file() const {
+    fs::path log;
+    for (const auto& entry : fs::directory_iterator(folder.path() / "rocksdb")) {
+      log = entry.path().extension() == ".log" ? std::max(log, entry.path()) : log;
+    }
+    return log;
+  }
+
+  /// Leaves more than 2,000 writes in the log, and gives the last.
+  [[nodiscard]] std::int64_t crash() const {
+    Writer writer(url, {});
+    writer.await(2000);
+    writer.kill();
+    return last_write(open("?mode=read"));
+  }
+
   TempFolder folder;
   std::string url = "file://" + folder.path().string();
 };
@@ -158,6 +175,24 @@ TEST_F(FileProcesses, KillWhileMemoryIsFlushedLosesNothing) {
 
 TEST_F(FileProcesses, KillDuringSyncedWritesLosesNothing) {
   kill_repeatedly(5, {.batch = 3}, 100, "?sync=true");
+}
+
+TEST_F(FileProcesses, DamageWithinTheLogIsReportedUntilItsLossIsAccepted) {
+  const std::int64_t last = crash();
+  std::fstream(log_file()).seekp(static_cast<std::streamoff>(fs::file_size(log_file()) / 2))
+      << "damage";
+  for (const char* parameters : {"?mode=read", "", ""}) {
+    EXPECT_THAT(open_url(url + parameters), FailsWith(Errc::corrupt, "recover=true"));
+  }
+  const std::int64_t kept = last_write(open("?recover=true"));
+  EXPECT_THAT(kept, testing::AllOf(testing::Gt(last / 3), testing::Lt(last * 2 / 3)));
+  EXPECT_EQ(last_write(open()), kept);
+}
+
+TEST_F(FileProcesses, AnIncompleteLastRecordIsNoDamage) {
+  const std::int64_t last = crash();
+  fs::resize_file(log_file(), fs::file_size(log_file()) - 10);
+  EXPECT_THAT(last_write(open()), testing::AnyOf(last - 1, last));
 }
 
 TEST_F(FileProcesses, FolderOpensWhereverItsCreationWasKilled) {
@@ -229,10 +264,7 @@ TEST_F(FileProcesses, WriterDeletesNoFileWhileAReaderIsOpening) {
     client.write("r", {{"f", "q", "1"}});
     client.call(&Store::drop_table, client.table).value();
   };
-  fs::path log;
-  for (const auto& entry : fs::directory_iterator(folder.path() / "rocksdb")) {
-    log = entry.path().extension() == ".log" ? entry.path() : log;
-  }
+  const fs::path log = log_file();
   {
     const auto opening = file::Folder::open(folder.path(), file::Access::read).value();
     write_and_drop();
