@@ -137,6 +137,10 @@ void run(const JobDao& jobs, const std::vector<std::string>& w) {
 int main(int argc, char** argv) try {
   const bool has_url = argc > 1 && std::string_view(argv[1]).find("://") != std::string::npos;
   const std::vector<std::string> words(argv + (has_url ? 2 : 1), argv + argc);
+  if (!words.empty() && words[0] == "--help") {
+    std::cout << usage << '\n';
+    return 0;
+  }
   const auto db = hbdao::open(has_url ? argv[1] : "file://jobs-data").value();
   db.ensure<Job>().value();
   const JobDao jobs{db};

@@ -93,6 +93,10 @@ int main(int argc, char** argv) try {
   std::ios::sync_with_stdio(false);  // Lets in_avail see what is waiting.
   const bool has_url = argc > 1 && std::string_view(argv[1]).find("://") != std::string::npos;
   const std::vector<std::string> words(argv + (has_url ? 2 : 1), argv + argc);
+  if (!words.empty() && words[0] == "--help") {
+    std::cout << usage << '\n';
+    return 0;
+  }
   const auto db = hbdao::open(has_url ? argv[1] : "file://logs-data").value();
   db.ensure<LogLine>().value();
   const LogLineDao lines{db};

@@ -104,6 +104,10 @@ void tour(const OrderDao& orders) {
 int main(int argc, char** argv) try {
   const bool has_url = argc > 1 && std::string_view(argv[1]).find("://") != std::string::npos;
   const std::vector<std::string> words(argv + (has_url ? 2 : 1), argv + argc);
+  if (!words.empty() && words[0] == "--help") {
+    std::cout << usage << '\n';
+    return 0;
+  }
   const auto db =
       hbdao::open(has_url ? argv[1] : "file://orders-data", {.on_event = report_count}).value();
   db.ensure<Order>().value();

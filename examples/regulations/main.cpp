@@ -226,6 +226,10 @@ void tour(const Office& office) {
 int main(int argc, char** argv) try {
   const bool has_url = argc > 1 && std::string_view(argv[1]).find("://") != std::string::npos;
   const Words words(argv + (has_url ? 2 : 1), argv + argc);
+  if (!words.empty() && words[0] == "--help") {
+    std::cout << usage << '\n';
+    return 0;
+  }
   const auto db = hbdao::open(has_url ? argv[1] : "file://regulations-data").value();
   db.ensure<Regulation, Rule>().value();
   const Office office{RegulationDao{db}, RuleDao{db}};

@@ -197,6 +197,11 @@ class OnTheDefaultFolder(Examples, unittest.TestCase):
     def url(self, _example):
         return []
 
+    def test_help_creates_nothing(self):
+        for example in ("regulations", "microblog", "jobs", "logs", "orders"):
+            self.assertIn(f"usage: {example}", self.output(example, "--help"))
+        self.assertEqual(os.listdir(self.folder), [])
+
     def test_logs_stores_a_line_while_its_input_stays_open(self):
         self.output("logs")
         snapshot = [PROGRAMS["logs"], "file://logs-data?mode=read", "tail", "slow", "1"]
