@@ -2,7 +2,7 @@
 
 usage: check_docs.py SOURCE_ROOT BUILD_FOLDER
 
-Each ```cpp block of README.md and docs/*.md must appear, whitespace aside, in one file under
+Each ```cpp block of *.md and docs/*.md must appear, whitespace aside, in one file under
 examples/ or tests/ that the build compiles or includes.
 """
 
@@ -67,7 +67,7 @@ def complaints(page: Path, sources: list[str]) -> Iterator[tuple[int, str]]:
 
 def main(root: Path, build: Path) -> int:
     sources = [squeeze(path.read_text()) for path in compiled_files(root, build)]
-    pages = sorted([*root.glob("README.md"), *root.glob("docs/*.md")])
+    pages = sorted([*root.glob("*.md"), *root.glob("docs/*.md")])
     if not pages:
         sys.exit(f"no page found in {root}")
     failures = [

@@ -1,4 +1,4 @@
-// The code of docs/dao.md and docs/mapping.md.
+// The code of docs/dao.md, docs/errors.md and docs/mapping.md.
 
 #include "dao/fixture.hpp"
 

@@ -1,7 +1,6 @@
 // The snippets of docs/indexes.md and docs/writes.md.
 
 #include <hbdao/open.hpp>
-#include <hbdao/store/faulty_store.hpp>
 
 #include <gmock/gmock.h>
 
@@ -64,17 +63,6 @@ TEST(Docs, VersionsAndCounters) {
   const auto totals = posts.increment_all({{2, 5}, {3, -1}}, c.likes);  // pairs of key and amount
   EXPECT_EQ(likes, 1);
   EXPECT_EQ(totals[0].value(), 5);
-}
-
-TEST(Docs, Faults) {
-  const auto store = std::make_shared<hbdao::FaultyStore>(hbdao::open_store("memory://").value());
-  const hbdao::Database db = hbdao::open(store).value();
-  const PostDao posts = three_posts(db);
-  store->follow([](const hbdao::Request& request) {
-    return hbdao::Fault{request.writes() ? hbdao::Fault::Kind::drop_reply
-                                         : hbdao::Fault::Kind::none};
-  });
-  EXPECT_THAT(posts.increment(1, c.likes), FailsWith(hbdao::Errc::outcome_unknown, ""));
 }
 
 }  // namespace
