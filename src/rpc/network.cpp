@@ -33,8 +33,8 @@ std::string login_name() {
   return found != nullptr ? found->pw_name : std::to_string(geteuid());
 }
 
-/// Joins a multiplexer to a socket and a clock. A request that is due at once is written by the
-/// thread that submits it, which saves waking the I/O thread.
+/// Joins a multiplexer to a socket and a clock. Unless it is held back, a request that is due is
+/// written by the thread that submits it, which saves waking the I/O thread.
 class SocketChannel final : public Channel, Socket::Listener {
  public:
   SocketChannel(IoLoop& loop, Address address, Security security, std::string greeting)

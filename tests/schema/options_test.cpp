@@ -37,7 +37,7 @@ class TableOptions : public SharedDatabaseTest {
            std::string(a_coprocessor) + "]\nbaseinfo versions=3 ttl=" + ttl +
            " compression=GZ bloom=ROWCOL memory=true block=8192 encoding=FAST_DIFF cache=true\n"
            "notes versions=1 ttl=600 compression=NONE bloom=NONE memory=false block=65536 "
-           "encoding=NONE cache=false\n"
+           "encoding=ROW_INDEX_V1 cache=false\n"
            "splits=[0, 5]\npolicy=null prefix=null filesize=-1\ncoprocessors=[]\n"
            "baseinfo versions=1 ttl=" +
            index_ttl +

@@ -38,7 +38,8 @@ class Cursor {
         wanted_(wanted),
         backward_(start.backward) {
     const Route& route = plan.route;
-    if (!lanes) {
+    const bool is_share = lanes.has_value();
+    if (!is_share) {
       lanes = lanes_from(route, route.sorts ? Start() : start);
     }
     if (route.sorts && start.gap) {
@@ -52,7 +53,7 @@ class Cursor {
       const bool up = route.sorts || (route.direction == Direction::forward) != start.backward;
       source_.emplace(context, call, plan, std::move(*lanes),
                       up ? Direction::forward : Direction::backward,
-                      route.sorts ? unlimited : std::max<std::size_t>(wanted, 1));
+                      route.sorts ? unlimited : std::max<std::size_t>(wanted, 1), is_share);
     }
   }
 

@@ -125,19 +125,21 @@ class LaneReader {
     if (appetite_.in_parallel && !batch.rows.empty()) {
       appetite_.first = std::min(appetite_.first, rows_per_parallel_batch(batch.rows));
     }
-    std::size_t rows = appetite_.first;
     KeyRange near = *std::exchange(batch.rest, std::nullopt);
     const auto cut = has_room_ahead() && !batch.rows.empty()
                          ? extrapolate(batch.rows.front().key, batch.rows.back().key)
                          : std::nullopt;
-    if (cut && *cut > near.begin && !KeyRange{*cut, near.end}.empty()) {
-      KeyRange far = near;
-      const bool forward = pattern_.direction == Direction::forward;
-      (forward ? near.end : near.begin) = (forward ? far.begin : far.end) = *cut;
-      scan_before(std::next(place), std::move(far), rows, true);
-      rows = std::min(rows * 2, appetite_.most);  // A low guess then needs no further request.
+    const auto next = std::next(place);
+    if (!cut || *cut <= near.begin || KeyRange{*cut, near.end}.empty()) {
+      scan_before(next, std::move(near), appetite_.first, appetite_.read_ahead);
+      return;
     }
-    scan_before(std::next(place), std::move(near), rows, appetite_.read_ahead);
+    KeyRange far = near;
+    const bool forward = pattern_.direction == Direction::forward;
+    (forward ? near.end : near.begin) = (forward ? far.begin : far.end) = *cut;
+    // With room to spare, a guess that is too far needs no further request.
+    scan_before(next, std::move(near), std::min(appetite_.first * 2, appetite_.most), true);
+    scan_before(next, std::move(far), appetite_.first, true);
   }
 
   void fetch_next_ranges() {

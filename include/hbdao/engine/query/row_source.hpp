@@ -44,9 +44,9 @@ struct Candidate {
 /// The rows along a route, in its order: merges the lanes, and follows index entries.
 class RowSource {
  public:
-  /// `wanted` is about how many rows the caller needs.
+  /// `wanted` is about how many rows the caller needs. `is_share` says that others read beside it.
   RowSource(const Context& context, Call& call, const Plan& plan, std::vector<Lane> lanes,
-            Direction direction, std::size_t wanted)
+            Direction direction, std::size_t wanted, bool is_share)
       : context_(context), call_(call), plan_(plan) {
     const Index* index = plan.route.index;
     pattern_.table = index != nullptr ? index->table : context.schema.table;
@@ -70,8 +70,10 @@ class RowSource {
     step_ = std::min(wanted, most_);
     const std::size_t most = std::min(most_, std::max<std::size_t>(usual * 4 / count, 16));
     const bool is_long = wanted > most_ && context.traits.remote;
+    const bool in_parallel = is_long && wanted == unlimited && count == 1 && !is_share &&
+                             index == nullptr && !plan.query.spec.batch_size;
     const Appetite appetite{std::min({step_, most, step_ * 2 / count + 2}), most, is_long,
-                            is_long && count == 1 && index == nullptr};
+                            in_parallel};
     for (Lane& lane : lanes) {
       hungry_.push_back(
           &readers_.emplace_back(context.store, call, pattern_, std::move(lane), appetite));
@@ -180,7 +182,7 @@ class RowSource {
         unknown.push_back(&candidate);
       }
     }
-    if (unknown.size() >= gets_per_scan && entries_follow_the_key()) {
+    if (unknown.size() >= gets_per_scan && rows_are_neighbours_) {
       HBDAO_CO_CHECK(scan_neighbours(unknown));
     }
     std::vector<RowOp> ops;
@@ -222,7 +224,8 @@ class RowSource {
         std::exchange(candidate, nullptr)->row = std::move(*row++);
       }
     }
-    std::erase(unknown, nullptr);
+    const std::size_t brought = std::erase(unknown, nullptr);
+    rows_are_neighbours_ = brought > unknown.size();
     co_return Result<void>();
   }
 
@@ -232,6 +235,7 @@ class RowSource {
   const Context& context_;
   Call& call_;
   const Plan& plan_;
+  bool rows_are_neighbours_ = entries_follow_the_key();
   Scan pattern_;
   std::size_t step_;
   std::size_t most_;

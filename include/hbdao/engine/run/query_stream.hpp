@@ -9,7 +9,7 @@
 
 namespace hbdao::engine {
 
-/// Has a mailbox of its own, where a batch that was read ahead waits between calls.
+/// Has a mailbox of its own, where batches that were read ahead wait between calls.
 class QueryStream final : public model::Stream {
  public:
   QueryStream(const Target& target, model::QuerySpec query)
