@@ -1,9 +1,8 @@
 #pragma once
 
-#include "forms.hpp"
+#include "contest.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <deque>
 #include <future>
@@ -15,7 +14,7 @@ namespace bench {
 /// Keeps `Calls` calls under way: each one's callback starts the next. `Kind` is a `Caller` whose
 /// `start` and `accept` are the two halves of its call.
 template <class Kind, std::size_t Calls>
-class Chained : public Caller {
+class Chained : public Runner {
  public:
   explicit Chained(auto& data) {
     for (std::size_t i = 0; i < Calls; ++i) {
@@ -23,47 +22,55 @@ class Chained : public Caller {
     }
   }
 
-  std::size_t call() override {
-    left_ = Calls * calls_per_link;
+  Meter run(Clock::time_point deadline) override {
     std::vector<std::future<void>> ends;
     for (Link& link : links_) {
-      ends.push_back((link.end = {}).get_future());
-      go_on(link);
+      ends.push_back(link.end.get_future());
+      link.deadline = deadline;
+      link.started = Clock::now();
+      link.go_on(link.kind.start());
     }
     std::ranges::for_each(ends, &std::future<void>::wait);
     std::ranges::for_each(ends, &std::future<void>::get);
-    return rows_.exchange(0);
+    Meter all;
+    for (const Link& link : links_) {
+      all.add(link.meter);
+    }
+    return all;
   }
 
   void check() const override { links_.front().kind.check(); }
 
  private:
-  static constexpr std::size_t calls_per_link = 50;
+  using Call = decltype(std::declval<Kind>().start());
 
   struct Link {
     explicit Link(auto& data) : kind(data) {}
+
+    void go_on(Call call) {
+      try {
+        // A loop, since callbacks of calls that end at once would nest without bound.
+        for (; call.ready(); call = kind.start()) {
+          started = meter.count(kind.accept(call.get()), started);
+          if (started >= deadline || kind.finished()) {
+            std::exchange(end, {}).set_value();
+            return;
+          }
+        }
+        std::move(call).then([this](Call ended) { go_on(std::move(ended)); });
+      } catch (...) {
+        std::exchange(end, {}).set_exception(std::current_exception());
+      }
+    }
+
     Kind kind;
+    Meter meter;
+    Clock::time_point started;
+    Clock::time_point deadline;
     std::promise<void> end;
   };
 
-  void go_on(Link& link) {
-    if (left_-- <= 0) {
-      std::exchange(link.end, {}).set_value();
-      return;
-    }
-    link.kind.start().then([this, &link](auto call) {
-      try {
-        rows_ += link.kind.accept(call.get());
-        go_on(link);
-      } catch (...) {
-        std::exchange(link.end, {}).set_exception(std::current_exception());
-      }
-    });
-  }
-
   std::deque<Link> links_;
-  std::atomic<std::ptrdiff_t> left_ = 0;
-  std::atomic<std::size_t> rows_ = 0;
 };
 
 }  // namespace bench

@@ -202,6 +202,7 @@ std::vector<Form> order_forms(Setup setup) {
       form<Filter<true>>("count/blocking", 1, data),
       form<Pages<false>>("page-merged/blocking", 8, data),
       form<Pages<true>>("page-index/blocking", 8, data),
+      form<Insert<IndexedOrder>>("insert-indexed-1/blocking", 1, data),
       form<Insert<IndexedOrder>>("insert-indexed/blocking", 64, data),
       form<Update>("update-indexed/blocking", 64, data),
       form<Insert<UniqueOrder>>("insert-unique/blocking", 64, data),
