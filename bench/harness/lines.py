@@ -13,6 +13,8 @@ class Line:
     """The tables that each of them gets, behind its tag."""
     against: str | None = None
     """The line whose forms a peer runs if it has none for this one."""
+    like_calls: bool = True
+    """False if each contestant chooses the size of a call, so that latencies do not compare."""
 
 
 RECORDS = ("READ_RECORD",)
@@ -45,7 +47,7 @@ WRITES = {
     "add": Line(
         "Serial add with reverse index, 64 callers", writes=("SERIAL", "ADD", "ADD_NEWEST")
     ),
-    "load": Line("Bulk load (rows)", writes=("LOAD_RECORD",)),
+    "load": Line("Bulk load (rows)", writes=("LOAD_RECORD",), like_calls=False),
     "erase": Line("Erase, 64 callers", writes=("ERASE_RECORD",)),
     "insert-indexed-1": Line("Insert with an index, one caller"),
     "insert-indexed": Line("Insert with an index, 64 callers"),

@@ -3,6 +3,7 @@
 import os
 
 from .compiling import Compilation
+from .lines import LINES
 from .racing import Race, Score
 from .settings import Settings
 
@@ -45,7 +46,7 @@ def summary(race: Race, ours: Score) -> Row:
         "Bare client": figure(bare.rate if bare else None),
         "CPU": figure(ours.client_cpu),
         "CPU ratio": ratio(ours.client_cpu, least_cpu),
-        "p99 ratio": ratio(ours.p99_micros, least_p99),
+        "p99 ratio": ratio(ours.p99_micros, least_p99) if LINES[race.line].like_calls else "",
     }
 
 
