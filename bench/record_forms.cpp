@@ -19,21 +19,14 @@ auto fields(auto& row) {
   return std::tie(row.f0, row.f1, row.f2, row.f3, row.f4, row.f5, row.f6, row.f7, row.f8, row.f9);
 }
 
-std::string padded(std::size_t number, std::size_t width) {
-  const std::string digits = std::to_string(number);
-  return std::string(width - digits.size(), '0') + digits;
-}
-
-/// The rows and tables that all callers share. The rows match those of JavaContestant.java.
+/// The rows and tables that all callers share. The rows match those of the peers.
 class Data : public Databases {
  public:
-  explicit Data(Setup setup) : Databases(std::move(setup)), samples_(rows()) {
+  explicit Data(Setup given) : Databases(std::move(given)), samples_(rows()) {
     for (std::size_t number = 0; number < size(); ++number) {
-      samples_[number].id = "R" + padded(number, 10);
-      int column = 0;
-      const auto text = [&] {
-        return "value-" + std::to_string(column++) + "-" + std::to_string(number);
-      };
+      samples_[number].id = Setup::key(number);
+      std::size_t column = 0;
+      const auto text = [&] { return setup().text(column++, number); };
       std::apply([&](auto&... field) { ((field = text()), ...); }, fields(samples_[number]));
     }
   }
@@ -51,7 +44,7 @@ class Data : public Databases {
     const std::size_t number = next_number_++;
     fields(row) = fields(sample(number));
     if constexpr (std::is_same_v<Row, Record>) {
-      row.id = "R" + padded(number, 10);
+      row.id = Setup::key(setup().scattered(number));
     }
   }
 
@@ -70,7 +63,7 @@ class Data : public Databases {
     if (!has(name)) {
       std::vector<Entity> tickets(size());
       for (std::size_t number = 0; number < size(); ++number) {
-        tickets[number].id = "T20140111" + padded(number + 1, 9);
+        tickets[number].id = "T20140111" + Setup::digits(number + 1, 9);
         fields(tickets[number]) = fields(sample(number));
       }
       table<Entity>(name).load(tickets).value();
@@ -246,7 +239,7 @@ class Load : public Writer<Record> {
   }
 
  private:
-  std::vector<Record> batch_ = std::vector<Record>(20'000);
+  std::vector<Record> batch_ = std::vector<Record>(data_.setup().batch(20'000));
 };
 
 }  // namespace

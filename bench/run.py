@@ -47,6 +47,7 @@ def parse_settings() -> Settings:
     option("--warm-up", float, 15, "seconds for each JVM on each line")
     option("--forms", int, 1, "how many of a contestant's fastest forms are timed")
     option("--rows", int, 100_000, "rows in the tables to read")
+    option("--row-bytes", int, 0, "bytes in a record's ten values; 0 gives about 130")
     option("--regions", int, 1, "regions in the tables that get, scan, put, load and erase use")
     option("--delay", float, 0, "milliseconds added to each round trip; needs root")
     parser.add_argument("--tls", action="store_true", help="only hbdao and the Java peers have it")
@@ -64,6 +65,10 @@ def parse_settings() -> Settings:
         parser.error("--warm-up and --delay must not be negative")
     if not 1 <= settings.regions <= min(settings.rows, 100):
         parser.error("--regions must be from 1 to 100, and no more than --rows")
+    if settings.row_bytes and not 10 <= settings.row_bytes <= 10_000_000:
+        parser.error("--row-bytes must be from 10 to 10,000,000")
+    if settings.rows * settings.row_bytes > 1_000_000_000:
+        parser.error("each contestant holds all the rows: lower --rows until they take 1 GB")
     if settings.tls and settings.stores != ["hbase"]:
         parser.error("--tls needs --stores hbase")
     if not (settings.hbdao_bench.exists() and settings.bench_peers.exists()):

@@ -14,12 +14,12 @@ class Settings:
     warm_up: float
     forms: int
     rows: int
+    row_bytes: int
     regions: int
     delay: float
     tls: bool
     build: Path
     json: Path | None
-    row_bytes: int = 0
 
     @property
     def hbdao_bench(self) -> Path:
