@@ -103,6 +103,14 @@ TEST_P(EmbeddedRollout, StoppedBackfillResumesWhereItWas) {
   EXPECT_EQ(elsewhere.query().using_index("by_topic").count().value(), note_count);
 }
 
+TEST_P(EmbeddedRollout, BackfillStartsOverAfterADamagedNote) {
+  db_.ensure<note::Indexed>().value();
+  const auto stop = [](const IndexReport& /*report*/) { return false; };
+  EXPECT_THAT(notes_.backfill("by_topic", {.on_progress = stop}), FailsWith(Errc::cancelled, ""));
+  raw_.write("HBDAO_CATALOG", "NOTES", {{"baseinfo:PROGRESS.by_topic", "AAAAAAAAAAA 6162"}});
+  EXPECT_EQ(notes_.backfill("by_topic").value().rows, note_count);
+}
+
 TEST_P(EmbeddedRollout, UniqueConstraintStaysUnreadyWhileRowsBreakIt) {
   old_.put({5, "t2500"}).value();
   db_.ensure<note::Unique>().value();

@@ -35,6 +35,9 @@ struct SweepProgress {
     try {
       for (std::string word; words >> word;) {
         const auto dash = word.find('-');
+        if (dash == std::string::npos) {
+          return {progress.id, {}};
+        }
         progress.ranges.push_back({boost::algorithm::unhex(word.substr(0, dash)),
                                    boost::algorithm::unhex(word.substr(dash + 1))});
       }
