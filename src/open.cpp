@@ -14,12 +14,11 @@ Result<Database> open(std::string_view url, Options options) {
   if (!parsed) {
     return parsed.error();
   }
-  for (const auto& step : {take_option(*parsed, "prefix", options.prefix),
-                           take_option(*parsed, "namespace", options.namespace_name),
-                           engine::check_options(options)}) {
-    if (!step) {
-      return step.error();
-    }
+  const auto taken = detail::first_failure(
+      {take_option(*parsed, "prefix", options.prefix),
+       take_option(*parsed, "namespace", options.namespace_name), engine::check_options(options)});
+  if (!taken) {
+    return taken.error();
   }
   // Before the store is opened, which may create a folder.
   if (const auto names = engine::TableNames::create(options); !names) {

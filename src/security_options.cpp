@@ -10,11 +10,6 @@ bool has_any(const Url& url, std::initializer_list<std::string_view> names) {
   return std::ranges::any_of(names, [&url](auto name) { return url.parameters.contains(name); });
 }
 
-Result<void> first_failure(std::initializer_list<Result<void>> steps) {
-  const auto* failed = std::ranges::find_if(steps, [](const auto& step) { return !step; });
-  return failed != steps.end() ? *failed : Result<void>();
-}
-
 Result<void> take_tls(Url& url, std::optional<Tls>& option) {
   const bool implied = option || has_any(url, {"tls_ca", "tls_cert", "tls_key", "tls_verify_host"});
   const auto wanted = url.take_choice("tls", {"false", "true"});
@@ -30,9 +25,9 @@ Result<void> take_tls(Url& url, std::optional<Tls>& option) {
   }
   Tls& tls = option ? *option : option.emplace();
   tls.verify_host = verify_host->value_or(tls.verify_host ? 1 : 0) == 1;
-  return first_failure({take_option(url, "tls_ca", tls.ca_file),
-                        take_option(url, "tls_cert", tls.certificate_file),
-                        take_option(url, "tls_key", tls.key_file)});
+  return detail::first_failure({take_option(url, "tls_ca", tls.ca_file),
+                                take_option(url, "tls_cert", tls.certificate_file),
+                                take_option(url, "tls_key", tls.key_file)});
 }
 
 Result<void> take_kerberos(Url& url, std::optional<Kerberos>& option) {
@@ -48,15 +43,15 @@ Result<void> take_kerberos(Url& url, std::optional<Kerberos>& option) {
   if (url.parameters.contains("service") && kerberos.service == Kerberos().service) {
     kerberos.service.clear();
   }
-  return first_failure({take_option(url, "service", kerberos.service),
-                        take_option(url, "keytab", kerberos.keytab),
-                        take_option(url, "principal", kerberos.principal)});
+  return detail::first_failure({take_option(url, "service", kerberos.service),
+                                take_option(url, "keytab", kerberos.keytab),
+                                take_option(url, "principal", kerberos.principal)});
 }
 
 }  // namespace
 
 Result<void> take_security(Url& url, Options& options) {
-  return first_failure({take_tls(url, options.tls), take_kerberos(url, options.kerberos)});
+  return detail::first_failure({take_tls(url, options.tls), take_kerberos(url, options.kerberos)});
 }
 
 }  // namespace hbdao

@@ -56,10 +56,14 @@ Result<std::optional<std::size_t>> Url::take_choice(const std::string& name,
     }
     allowed.append(allowed.empty() ? "use " : " or ").append(word);
   }
+  return bad_parameter(name, *value, allowed);
+}
+
+Error bad_parameter(std::string_view name, std::string_view value, std::string_view hint) {
   return Error(Errc::invalid_url, "URL parameter has a bad value")
       .with("parameter", name)
-      .with("value", *value)
-      .with_hint(allowed);
+      .with("value", value)
+      .with_hint(hint);
 }
 
 Result<void> refuse_parameters(const Url& url, std::string_view known) {

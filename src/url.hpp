@@ -43,4 +43,6 @@ Result<void> take_option(Url& url, const std::string& name, std::string& option)
 /// Fails if any parameter has not been taken. `known` lists those that the scheme has.
 Result<void> refuse_parameters(const Url& url, std::string_view known);
 
+Error bad_parameter(std::string_view name, std::string_view value, std::string_view hint);
+
 }  // namespace hbdao

@@ -268,7 +268,7 @@ std::string Entity::row_key(const void* entity) const {
     const auto id = std::get<std::string_view>(serial_->field->scalar(entity));
     if (!format.number(id)) {
       fail(Exit::bad_data, "{} must be empty, or a serial such as {}, but is {}", serial_->name,
-           format.id(20'140'111 * format.per_day() + 1), quote(id));
+           format.example(), quote(id));
     }
   }
   auto key = schema_->key.encode(entity);

@@ -2,8 +2,6 @@
 #include <cerrno>
 #include <cmath>
 #include <fstream>
-#include <map>
-#include <numeric>
 #include <system_error>
 
 #include "cli/commands.hpp"

@@ -111,10 +111,9 @@ Result<ScanBatch> batch_of(const Scan& scan, Results found, std::size_t asked) {
 }  // namespace
 
 Task<Result<ScanBatch>> Scanner::scan(Call& call, const Scan& scan) {
-  for (const auto& checked : {check_limits(scan), check_table_name(scan.table)}) {
-    if (!checked) {
-      co_return checked.error();
-    }
+  const auto checked = detail::first_failure({check_limits(scan), check_table_name(scan.table)});
+  if (!checked) {
+    co_return checked.error();
   }
   const std::string kind = std::string(scan.table) + (scan.columns ? " in part" : "") +
                            (scan.versions > 1 ? " with history" : "");

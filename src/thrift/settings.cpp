@@ -11,10 +11,7 @@ std::size_t take_number(Url& url, const std::string& name, std::size_t usual, st
   const char* const end = text.data() + text.size();
   std::size_t number = 0;
   if (std::from_chars(text.data(), end, number).ptr != end || number == 0 || number > most) {
-    throw Exception(Error(Errc::invalid_url, "URL parameter has a bad value")
-                        .with("parameter", name)
-                        .with("value", text)
-                        .with_hint("use a number from 1 to " + std::to_string(most)));
+    throw Exception(bad_parameter(name, text, "use a number from 1 to " + std::to_string(most)));
   }
   return number;
 }

@@ -82,7 +82,7 @@ void encode_comparator(Filter::Comparator comparator, std::string_view operand,
   }
   pb::BinaryComparator binary;
   binary.mutable_comparable()->mutable_value()->assign(operand);
-  name += comparator == Filter::Comparator::prefix ? "BinaryPrefixComparator" : "BinaryComparator";
+  name += "BinaryComparator";
   binary.SerializeToString(out.mutable_serialized_comparator());
 }
 

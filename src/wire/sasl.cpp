@@ -2,7 +2,6 @@
 
 #include <hbdao/core/bytes.hpp>
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>

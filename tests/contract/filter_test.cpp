@@ -88,21 +88,6 @@ TEST_P(StoreContract, FilterComparesTheNewestCellWithTheOperandAsUnsignedBytes) 
   expect_rows(client, value_is(Op::less, ""), "");
 }
 
-TEST_P(StoreContract, PrefixFilterComparesNoMoreThanTheOperandsLength) {
-  const auto client = shared_table("values", fill_values);
-  const auto prefix = [](Op op, const char* operand) {
-    return value_is(op, operand, Comparator::prefix);
-  };
-  expect_rows(client, prefix(Op::less, "2"), "abc");
-  expect_rows(client, prefix(Op::less_equal, "2"), "abcdef");
-  expect_rows(client, prefix(Op::equal, "2"), "def");
-  expect_rows(client, prefix(Op::not_equal, "2"), "abcghi");
-  expect_rows(client, prefix(Op::greater_equal, "2"), "defghi");
-  expect_rows(client, prefix(Op::greater, "2"), "ghi");
-  expect_rows(client, prefix(Op::equal, "29"), "f");
-  expect_rows(client, prefix(Op::equal, ""), "abcdefghi");
-}
-
 TEST_P(StoreContract, RegexFilterSearchesBytesAndItsDotMatchesAll) {
   const auto client = shared_table("values", fill_values);
   const auto regex = [](const char* pattern, Op op = Op::equal) {

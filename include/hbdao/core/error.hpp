@@ -18,19 +18,19 @@ enum class Errc {
   invalid_argument,   ///< A key, value, name or size is not allowed.
   invalid_url,        ///< The database URL is malformed, or its store is not built in.
   invalid_schema,     ///< An entity's annotations contradict each other.
-  not_found,          ///< `update` found no row.
+  not_found,          ///< A call that changes a row found none.
   already_exists,     ///< `insert` found the key taken.
   conflict,           ///< The version is stale, or others changed the row until the deadline.
   duplicate_value,    ///< Another row holds a unique value.
   serial_exhausted,   ///< The day has no serial number left.
   bad_cell,           ///< A stored cell or row key does not parse as its member's type.
   bad_token,          ///< A page token is damaged, or another query's.
-  table_missing,      ///< The table, or its namespace, does not exist.
+  table_missing,      ///< The table, its namespace, or an index or counter of it is not there.
   table_exists,       ///< A store was asked to create a table that it has.
   family_missing,     ///< The table has no such column family.
   not_adopted,        ///< The table exists, but hbdao neither created nor adopted it.
   schema_mismatch,    ///< The entity disagrees with what the catalog says is stored.
-  schema_outdated,    ///< The table has an index that this build would not maintain.
+  schema_outdated,    ///< The table has an index, version or migration that this build lacks.
   index_not_ready,    ///< The index does not cover every row.
   unavailable,        ///< A server could not be reached, or a table is disabled.
   deadline_exceeded,  ///< The deadline passed.

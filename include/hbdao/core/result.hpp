@@ -4,6 +4,8 @@
 
 #include <boost/system/result.hpp>
 
+#include <initializer_list>
+
 namespace hbdao {
 
 /// Boost.System finds this by argument-dependent lookup.
@@ -18,4 +20,16 @@ struct [[nodiscard]] Result : boost::system::result<T, Error> {
   using boost::system::result<T, Error>::result;
 };
 
+namespace detail {
+
+inline Result<void> first_failure(std::initializer_list<Result<void>> steps) {
+  for (const Result<void>& step : steps) {
+    if (!step) {
+      return step;
+    }
+  }
+  return {};
+}
+
+}  // namespace detail
 }  // namespace hbdao

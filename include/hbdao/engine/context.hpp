@@ -8,7 +8,9 @@
 
 #include <chrono>
 #include <exception>
+#include <functional>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -40,6 +42,17 @@ std::vector<T*> pointers_to(std::span<T> items) {
     pointers.push_back(&item);
   }
   return pointers;
+}
+
+/// Of slots or operations, or of pointers to them.
+Result<void> first_error(const auto& items) {
+  for (const auto& item : items) {
+    if (const auto& error =
+            std::invoke(&std::remove_pointer_t<std::remove_cvref_t<decltype(item)>>::error, item)) {
+      return *error;
+    }
+  }
+  return {};
 }
 
 inline Task<> execute_all(Store& store, Call& call, std::span<RowOp> ops) {

@@ -56,8 +56,7 @@ inline Result<std::string> encode_new_key(const Schema& schema, const void* enti
     return Error(Errc::invalid_argument, "id is not a serial")
         .with("table", schema.table)
         .with("id", std::get<std::string_view>(schema.serial->field().scalar(entity)))
-        .with_hint("let add draw one, or give one such as " +
-                   format.id(20'140'111 * format.per_day() + 1));
+        .with_hint("let add draw one, or give one such as " + format.example());
   }
   return encode_key(schema, entity);
 }

@@ -8,6 +8,7 @@
 #include <hbdao/engine/query/describe.hpp>
 #include <hbdao/engine/query/pager.hpp>
 #include <hbdao/engine/query/row_counter.hpp>
+#include <hbdao/engine/read_rows.hpp>
 #include <hbdao/engine/schema/schema_builder.hpp>
 #include <hbdao/engine/upkeep/copier.hpp>
 #include <hbdao/engine/upkeep/index_keeper.hpp>
@@ -327,7 +328,7 @@ class TableTasks {
       const std::vector<model::Slot*> pointers = pointers_to(std::span(slots));
       HBDAO_CO_AWAIT(write_rows(context_, call, order, pointers));
       erased += static_cast<std::size_t>(std::ranges::count(slots, true, &model::Slot::hit));
-      if (auto outcome = first_failure(slots); !outcome) {
+      if (auto outcome = first_error(slots); !outcome) {
         co_return outcome;
       }
     }

@@ -62,6 +62,7 @@ inline constexpr auto table_attribute_rules = std::to_array<AttributeRule>({
     {"KeyPrefixRegionSplitPolicy.prefix_length", "", 1},
 });
 
+/// ASCII only, whatever the locale: such names are stored.
 inline std::string upper_case(std::string_view text) {
   std::string upper(text);
   for (char& c : upper) {

@@ -16,9 +16,8 @@ struct Filter {
   };
   enum class Op { less, less_equal, equal, not_equal, greater_equal, greater };
   enum class Comparator {
-    bytes,   ///< Unsigned bytewise order.
-    prefix,  ///< The same, on no more of the cell than the operand's length.
-    regex,   ///< "Equal" when a Java regex is found. One character is one byte; `.` matches all.
+    bytes,  ///< Unsigned bytewise order.
+    regex,  ///< "Equal" when a Java regex is found. One character is one byte; `.` matches all.
   };
 
   Kind kind = Kind::all_of;

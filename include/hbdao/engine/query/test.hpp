@@ -28,7 +28,6 @@ struct Test {
   std::string caseless_text{};
   std::optional<Pattern> pattern{};
 
-  [[nodiscard]] bool is_empty() const { return op == Op::all_of && children.empty(); }
   [[nodiscard]] const std::string& text() const { return std::get<std::string>(operands[0]); }
 
   void list_fields(std::vector<const Field*>& fields) const {

@@ -33,6 +33,9 @@ class Gate final : public StoreWrapper {
   Task<Result<std::vector<std::string>>> split_points(Call& call, std::string_view table) override {
     return pass(call, table, StoreWrapper::split_points(call, table));
   }
+  Task<Result<TableSpec>> describe(Call& call, std::string_view table) override {
+    return pass(call, table, StoreWrapper::describe(call, table));
+  }
   Task<Result<void>> create_table(Call& call, const TableSpec& table) override {
     return pass(call, table.name, StoreWrapper::create_table(call, table));
   }

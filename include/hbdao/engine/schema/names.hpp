@@ -17,14 +17,7 @@ inline constexpr std::string_view marker_qualifier = "_";
 /// A table's folder takes its name, and file systems stop at 255 bytes.
 inline constexpr std::size_t max_name_bytes = 200;
 
-/// ASCII only, whatever the locale: these names are stored.
-inline std::string upper_case(std::string_view name) {
-  std::string upper(name);
-  for (char& c : upper) {
-    c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-  }
-  return upper;
-}
+using hbdao::detail::upper_case;
 
 /// What a table may be called, but with only `extra` for punctuation.
 inline bool is_plain_name(std::string_view name, std::string_view extra) {

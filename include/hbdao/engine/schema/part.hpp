@@ -4,8 +4,6 @@
 #include <hbdao/engine/schema/field.hpp>
 #include <hbdao/model/entity.hpp>
 
-#include <algorithm>
-#include <charconv>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -115,6 +113,8 @@ class SerialFormat {
     append_digits(text, number, digits());
     return text;
   }
+
+  [[nodiscard]] std::string example() const { return id(20'140'111 * per_day() + 1); }
 
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view id) const {
     if (!id.starts_with(part_.prefix) || id.size() != part_.prefix.size() + digits()) {

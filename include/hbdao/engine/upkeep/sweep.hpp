@@ -11,9 +11,6 @@
 #include <chrono>
 #include <cstddef>
 #include <optional>
-#include <span>
-#include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 

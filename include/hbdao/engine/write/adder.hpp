@@ -23,8 +23,7 @@ class Adder {
 
   Task<> add_rows(Call& call, Slots slots) {
     while (!slots.empty()) {
-      const Slots round = slots.first(std::min(slots.size(), rows_per_round));
-      slots = slots.subspan(round.size());
+      const Slots round = take_round(slots);
       HBDAO_CO_AWAIT(add_round(call, counter_.today(), round));
       if (!slots.empty()) {
         renew_after_progress(call, round);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <hbdao/engine/context.hpp>
-#include <hbdao/engine/rewinder.hpp>
 #include <hbdao/engine/row_codec.hpp>
 #include <hbdao/engine/write/lockstep.hpp>
 #include <hbdao/engine/write/row_writer.hpp>
@@ -24,6 +23,12 @@ inline constexpr std::size_t rows_per_round = 1'000;
 using model::Verb;
 using Slots = std::span<model::Slot* const>;
 
+inline Slots take_round(Slots& slots) {
+  const Slots round = slots.first(std::min(slots.size(), rows_per_round));
+  slots = slots.subspan(round.size());
+  return round;
+}
+
 /// Gives a long batch more time, unless the store has stopped answering.
 inline void renew_after_progress(Call& call, Slots round) {
   const auto answered = [](const model::Slot* slot) {
@@ -34,12 +39,6 @@ inline void renew_after_progress(Call& call, Slots round) {
   if (std::ranges::any_of(round, answered)) {
     call.renew();
   }
-}
-
-inline Result<void> first_failure(std::span<const model::Slot> slots) {
-  const auto failed =
-      std::ranges::find_if(slots, [](const model::Slot& slot) { return slot.error.has_value(); });
-  return failed != slots.end() ? *failed->error : Result<void>();
 }
 
 enum class Lookup { optional, required, creates };
@@ -58,53 +57,6 @@ inline std::string row_key_for(const Schema& schema, Lookup lookup, model::Slot&
     slot.error = Error(Errc::not_found, "no such row").with("table", schema.table);
   }
   return "";
-}
-
-/// What a batch of reads has in common.
-struct ReadOrder {
-  Get get;
-  const CellList& cells;  ///< To decode.
-  std::optional<Rewinder> past{};
-};
-
-inline Task<> read_rows(const Context& context, Call& call, const ReadOrder& order, Slots slots) {
-  const Schema& schema = context.schema;
-  while (!slots.empty()) {
-    const Slots round = slots.first(std::min(slots.size(), rows_per_round));
-    slots = slots.subspan(round.size());
-    std::vector<std::string> keys;
-    std::vector<RowOp> gets;
-    keys.reserve(round.size());
-    gets.reserve(round.size());
-    for (model::Slot* slot : round) {
-      if (!keys.emplace_back(row_key_for(schema, Lookup::optional, *slot)).empty()) {
-        gets.push_back({schema.table, keys.back(), order.get});
-      }
-    }
-    HBDAO_CO_AWAIT(execute_all(context.store, call, gets));
-    auto get = gets.begin();
-    for (std::size_t i = 0; i < round.size(); ++i) {
-      if (keys[i].empty()) {
-        continue;
-      }
-      model::Slot& slot = *round[i];
-      RowOp& op = *get++;
-      Result<void> outcome = op.error     ? Result<void>(*op.error)
-                             : order.past ? order.past->rewind(op.found)
-                                          : Result<void>();
-      slot.hit =
-          outcome && holds_entity(schema, op.found) && has_same_key(schema, op.found, slot.entity);
-      if (slot.hit) {
-        outcome = decode_cells(schema, op.found, order.cells, slot.entity);
-      }
-      if (!outcome) {
-        slot.error = outcome.error();
-      }
-    }
-    if (!slots.empty()) {
-      renew_after_progress(call, round);
-    }
-  }
 }
 
 inline Task<> run_for_slots(Lockstep& steps, std::span<Task<>> rows, Slots slots) {
@@ -171,8 +123,7 @@ inline Task<> write_rows(const Context& context, Call& call, const WriteOrder& o
                         : order.action == Action::update ? Lookup::required
                                                          : Lookup::optional;
   while (!slots.empty()) {
-    const Slots round = slots.first(std::min(slots.size(), rows_per_round));
-    slots = slots.subspan(round.size());
+    const Slots round = take_round(slots);
     std::vector<Turn> turns = take_turns(context.schema, lookup, round);
     for (auto first = turns.begin(); first != turns.end();) {
       const auto last =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hbdao/core/result.hpp>
+#include <hbdao/engine/context.hpp>
 #include <hbdao/engine/marker.hpp>
 #include <hbdao/engine/row_codec.hpp>
 #include <hbdao/engine/schema/names.hpp>
@@ -82,12 +83,8 @@ inline Error as_preparation_failure(const Error& error) {
 }
 
 inline Result<void> check_prepared(std::span<const RowOp> ops) {
-  for (const RowOp& op : ops) {
-    if (op.error) {
-      return as_preparation_failure(*op.error);
-    }
-  }
-  return {};
+  const Result<void> prepared = first_error(ops);
+  return prepared ? prepared : as_preparation_failure(prepared.error());
 }
 
 }  // namespace hbdao::engine

@@ -22,8 +22,7 @@ class Incrementer {
 
   Task<> run(Call& call, Slots slots) const {
     while (!slots.empty()) {
-      const Slots round = slots.first(std::min(slots.size(), rows_per_round));
-      slots = slots.subspan(round.size());
+      const Slots round = take_round(slots);
       std::map<std::string, std::vector<model::Slot*>> by_row;
       for (model::Slot* slot : round) {
         if (std::string key = row_key_for(context_.schema, Lookup::required, *slot); !key.empty()) {

@@ -224,9 +224,7 @@ class Loader {
     if (deletes) {
       HBDAO_CO_AWAIT(call_.home().sleep_until(context_.next_tick(call_.now())));
     }
-    const auto failed =
-        std::ranges::find_if(commits, [](const RowOp* op) { return op->error.has_value(); });
-    co_return failed != commits.end() ? *(*failed)->error : Result<void>();
+    co_return first_error(commits);
   }
 
   /// Runs the inputs through the full protocol, and gives each one's outcome.
@@ -244,7 +242,7 @@ class Loader {
 
   Task<Result<void>> put_carefully(const std::vector<Input*>& inputs) {
     HBDAO_CO_LET(slots, write_each(Action::put, inputs));
-    co_return first_failure(slots);
+    co_return first_error(slots);
   }
 
   Task<Result<void>> insert_or_add(Day day, const std::vector<Input*>& inputs) {
@@ -256,7 +254,7 @@ class Loader {
       }
     }
     HBDAO_CO_AWAIT(adder_->add_round(call_, day, taken));
-    co_return first_failure(slots);
+    co_return first_error(slots);
   }
 
   const Context& context_;

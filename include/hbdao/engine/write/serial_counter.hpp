@@ -63,6 +63,11 @@ class SerialCounter {
     return number;
   }
 
+  [[nodiscard]] Error too_late() const {
+    return Error(Errc::deadline_exceeded, "no serial number could be drawn in time")
+        .with("table", schema_.serial_table);
+  }
+
   /// The serial table may be new.
   void forget() {
     const std::lock_guard lock(mutex_);
@@ -98,9 +103,7 @@ class SerialCounter {
         spare = op.total > used ? std::min(op.total - used, wanted - 1) : 0;
       }
       if (call.expired()) {
-        co_return Error(Errc::deadline_exceeded, "no serial number could be drawn in time")
-            .with("table", schema_.serial_table)
-            .with_cause(done ? "" : done.error().message());
+        co_return too_late().with_cause(done ? "" : done.error().message());
       }
       if (!done) {
         HBDAO_CO_AWAIT(call.back_off(attempt, std::chrono::milliseconds(1)));

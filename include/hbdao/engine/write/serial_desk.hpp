@@ -32,12 +32,12 @@ class SerialDesk {
       co_return drawn;
     }
     if (call.expired()) {
-      co_return too_late();
+      co_return counter_.too_late();
     }
     Signal served(call.home());
     const auto request = std::make_shared<Request>(Request{day, amount, call.deadline(), &served});
     enqueue(request);
-    const auto leave = [&] { answer(*request, too_late(), nullptr); };
+    const auto leave = [&] { answer(*request, counter_.too_late(), nullptr); };
     // At the deadline itself the clerk gives up, and can say why.
     HBDAO_CO_AWAIT(call.watch(served, leave, call.deadline() + std::chrono::milliseconds(10)));
     ++call.tally.round_trips;
@@ -57,11 +57,6 @@ class SerialDesk {
     std::exception_ptr thrown{};
   };
   using Requests = std::vector<std::shared_ptr<Request>>;
-
-  [[nodiscard]] Error too_late() const {
-    return Error(Errc::deadline_exceeded, "no serial number could be drawn in time")
-        .with("table", context_.schema.serial_table);
-  }
 
   /// A scan costs the server about as much as this many gets.
   static Check check_for(std::size_t amount) { return amount >= 4 ? Check::scan : Check::skip; }
