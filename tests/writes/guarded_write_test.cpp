@@ -139,6 +139,43 @@ TEST_P(Accounts, UpdateIfActsOnlyWhileItsConditionHolds) {
   EXPECT_THAT(accounts_.update_if("nobody", {}, [](Account&) {}), FailsWith(Errc::not_found, ""));
 }
 
+TEST_P(Accounts, RowThatMovesOnInItsIndexIsGivenOnce) {
+  for (const char* id : {"a", "b", "c", "d", "e", "f"}) {
+    accounts_.insert({.id = id, .city = id}).value();
+  }
+  std::string seen;
+  for (const auto& row : accounts_.query().order_by(c.city).batch_size(2).rows()) {
+    seen += row.value().id;
+    accounts_.update(row->id, [](Account& a) { a.city = "z" + a.id; }).value();
+  }
+  EXPECT_EQ(seen, "abcdef");
+}
+
+TEST(MovingRow, IsSortedAndCountedOnce) {
+  const TestDatabase raw(Backend::memory);
+  const AccountDao rival{raw.open()};
+  const auto store = std::make_shared<FaultyStore>(raw.store());
+  const Database db = raw.open({}, store);
+  db.ensure<Account>().value();
+  const auto move_after_first_row = [&] {
+    rival.query().erase().value();
+    for (const char* id : {"a", "b", "c", "d", "e", "f"}) {
+      rival.insert({.id = id, .city = id, .balance = id[0]}).value();
+    }
+    store->follow([&, gets = 0](const Request& request) mutable {
+      if (request.table.ends_with("T_ACCOUNT") && ++gets == 2) {
+        rival.update("a", [](Account& a) { a.city = "z"; }).value();
+      }
+      return Fault();
+    });
+  };
+  const auto listed = AccountDao{db}.query().using_index("by_city").batch_size(1);
+  move_after_first_row();
+  EXPECT_THAT(ids_of(listed.order_by(c.balance).limit(3)), ElementsAre("a", "b", "c"));
+  move_after_first_row();
+  EXPECT_EQ(listed.count().value(), 6);
+}
+
 TEST_P(Accounts, OnlyIncrementsChangeACounter) {
   accounts_.insert({.id = "ann", .logins = 5}).value();
   const Account before = stored("ann");

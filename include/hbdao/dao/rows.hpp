@@ -12,6 +12,7 @@
 namespace hbdao {
 
 /// A query's results as a single-pass range of `Result<T>`, in constant memory.
+/// Through an index in which rows can move, it also keeps their keys, to give none twice.
 /// A failure is the last element. The loop's body may call the DAO, and take any time.
 template <class T>
 class Rows {

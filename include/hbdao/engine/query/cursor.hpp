@@ -14,12 +14,14 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
 namespace hbdao::engine {
 
 using Visitor = FunctionRef<void(Match&)>;
+using RowKeys = std::unordered_set<std::string>;
 
 inline Error damaged_token() {
   return Error(Errc::bad_token, "page token is damaged")
@@ -56,6 +58,12 @@ class Cursor {
                       route.sorts ? unlimited : std::max<std::size_t>(wanted, 1), is_share);
     }
   }
+
+  Cursor(const Cursor&) = delete;
+  Cursor& operator=(const Cursor&) = delete;
+
+  /// For cursors that each read a part of one route. `given` must outlive them.
+  void share(RowKeys& given) { given_ = &given; }
 
   /// Visits some rows, perhaps none; false when no more will come.
   Task<Result<bool>> next(Visitor visit) {
@@ -138,13 +146,18 @@ class Cursor {
         on_bad_row(matches.error());
       } else if (*matches && plan_.route.sorts) {
         keep_if_among_best(candidate.row.key);
-      } else if (*matches) {
+      } else if (*matches && note_if_new(candidate.row.key)) {
         --wanted_;
         Match match{entity_, candidate.place(), candidate.lane};
         visit(match);
       }
     }
     return {};
+  }
+
+  /// A row whose indexed value changes may turn up again further on.
+  bool note_if_new(std::string_view key) {
+    return !plan_.route.may_repeat || given_->emplace(key).second;
   }
 
   Result<bool> decode_if_matching(Candidate& candidate) {
@@ -199,10 +212,13 @@ class Cursor {
         return;
       }
     }
-    if (best_.size() == wanted_) {
-      if (!std::is_lt(order_of(entity_.get(), key, best_.front()))) {
-        return;
-      }
+    const bool is_full = best_.size() == wanted_;
+    if ((is_full && !std::is_lt(order_of(entity_.get(), key, best_.front()))) ||
+        !note_if_new(key)) {
+      return;
+    }
+    if (is_full) {
+      given_->erase(best_.front().key);
       std::ranges::pop_heap(best_, comes_first());
       best_.pop_back();
     }
@@ -217,6 +233,8 @@ class Cursor {
   bool backward_;
   std::optional<RowSource> source_;
   OwnedEntity entity_{nullptr, nullptr};
+  RowKeys own_keys_;
+  RowKeys* given_ = &own_keys_;
 
   // When the client sorts.
   std::optional<Kept> boundary_;

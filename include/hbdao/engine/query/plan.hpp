@@ -23,7 +23,8 @@ struct Route {
   const Index* index = nullptr;  ///< Null for the table itself.
   KeyRanges ranges{};
   Direction direction = Direction::forward;
-  bool sorts = false;  ///< Whether the client must put the rows in order.
+  bool sorts = false;       ///< Whether the client must put the rows in order.
+  bool may_repeat = false;  ///< Whether a row that is written meanwhile can match at two places.
 };
 
 struct Plan {
@@ -166,6 +167,9 @@ class Planner {
     const std::vector<Order> order = deciding_terms(constants);
 
     Route route{index};
+    route.may_repeat = std::ranges::any_of(layout.fields(), [&](const Field* field) {
+      return !field->in_key && std::ranges::count(constants, field) == 0;
+    });
     if (const auto first = first_ordering_part(layout, order, constants)) {
       if (auto ranges = RangeFinder::find(*schema_.type, layout, boxes, first)) {
         route.ranges = std::move(*ranges);

@@ -113,6 +113,7 @@ class RowCounter {
   Task<Result<void>> scan(std::vector<Lane> lanes, std::size_t wanted) {
     const auto count = [this](Match& /*match*/) { ++total_; };
     Cursor cursor(context_, call_, plan_, wanted, {}, std::move(lanes));
+    cursor.share(counted_);
     HBDAO_CO_LET(done, cursor.drain(count));
     co_return done;
   }
@@ -143,6 +144,7 @@ class RowCounter {
   Call& call_;
   const Plan& plan_;
   std::size_t total_ = 0;
+  RowKeys counted_;
 };
 
 }  // namespace hbdao::engine
