@@ -279,6 +279,9 @@ TEST_P(RandomQueries, AgreeWithPlainCppOnUniqueValuesAndCounters) {
   subject.vary(c.visits, 40);
   subject.compare_with<int>(c.visits);
   subject.summarize(c.visits);
+  if (GetParam() == Backend::thrift) {
+    subject.erases = 0;  // A gateway cannot erase by a counter.
+  }
   subject.create([&subject](Tables& tables) {
     for (const Account& account : subject.entities) {
       const auto stored = AccountDao{tables.database()}.insert(account);

@@ -321,7 +321,7 @@ void check_random_queries(Subject& subject, Draw& draw, int queries) {
     checker.check_one_query();
   }
   EXPECT_GE(checker.selective(), queries / 6) << "too many queries were trivial";
-  for (int i = 0; i < 4 && !testing::Test::HasFailure(); ++i) {
+  for (int i = 0; i < subject.erases && !testing::Test::HasFailure(); ++i) {
     checker.check_one_erase();
   }
 }

@@ -69,6 +69,7 @@ class Subject {
   std::vector<std::function<void(const Draft&, const Tags&)>> summaries;
   /// The rows, as their keys sort in the table (under an empty name) and in each index.
   std::map<std::string, Tags> stored_order;
+  int erases = 4;
 };
 
 /// For each table, the keys that cut its rows into four.

@@ -146,6 +146,17 @@ TEST_P(Foreign, AnUpdateNoticesOthersWritesAndErases) {
   EXPECT_THAT(jobs.update("a", erased_meanwhile), FailsWith(Errc::not_found, ""));
 }
 
+TEST_P(Foreign, AConditionOnACounterHoldsAtTheCommit) {
+  jobs.put({"a"}).value();
+  const auto claim = [&](SharedJob& job) {
+    jobs.increment("a", c.views).value();
+    job.stage = Stage::claimed;
+  };
+  const auto claimed = jobs.update_if("a", c.views == 0, claim);
+  EXPECT_EQ(claimed.error().code(), GetParam() == Backend::thrift ? Errc::unsupported : Errc::none);
+  EXPECT_EQ(jobs.get("a").value()->stage, Stage::waiting);
+}
+
 TEST_P(Foreign, TheOwnersOtherCellsAreNeitherRenewedNorMoved) {
   db.apply<Lodger>().value();
   const LodgerDao dao{db};

@@ -245,6 +245,41 @@ FaultyStore::Plan at_first_commit(
   };
 }
 
+TEST_P(Accounts, ConditionOnACounterHoldsAtTheCommit) {
+  const AccountDao rival{raw_.open()};
+  accounts_.insert({.id = "ann"}).value();
+  const auto log_in = [&] { rival.increment("ann", c.logins).value(); };
+  const auto deposit = [](Account& a) { ++a.balance; };
+  if (GetParam() == Backend::thrift) {
+    const auto refused = FailsWith(Errc::unsupported, "member=logins");
+    EXPECT_THAT(accounts_.update_if("ann", c.logins == 0, deposit), refused);
+    EXPECT_THAT(accounts_.where(c.logins == 0).erase(), refused);
+    return;
+  }
+  const auto log_in_before_commit = [&] {
+    faults_->follow([&, done = false](const Request& request) mutable {
+      if (request.writes() && !std::exchange(done, true)) {
+        log_in();
+      }
+      return Fault();
+    });
+  };
+  log_in_before_commit();
+  ASSERT_EQ(accounts_.where(c.logins == 0).erase().value(), 0);
+  log_in_before_commit();
+  EXPECT_FALSE(accounts_.update_if("ann", c.logins == 1, deposit).value());
+  log_in_before_commit();
+  EXPECT_EQ(accounts_.update_if("ann", c.logins > 1, deposit).value().value().logins, 3);
+
+  // The lost copy could still land, if the counter came back.
+  faults_->follow(at_first_commit(drop_request, log_in));
+  EXPECT_THAT(accounts_.update_if("ann", c.logins == 3, deposit),
+              FailsWith(Errc::outcome_unknown, ""));
+  EXPECT_LT(faults_->steps(), 12);
+  EXPECT_EQ(stored("ann").balance, 1);
+  EXPECT_EQ(accounts_.where(c.logins == 4).erase().value(), 1);
+}
+
 TEST_P(Accounts, MarkerResolvesLostRepliesSoThatAnUpdateAppliesOnce) {
   const auto deposit = [](Account& a) { ++a.balance; };
   const AccountDao rival{raw_.open()};

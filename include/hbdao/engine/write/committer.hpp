@@ -118,7 +118,9 @@ class Committer {
         co_return false;
       }
       // A late copy of a write that is plain, or tests "absent", could undo later writes.
-      if (tested.absent() || now.text() != tested.text() || steps_.call().now() >= not_after ||
+      // One that a counter has turned away could yet land, if the counter came back.
+      if (tested.absent() || now.text() != tested.text() ||
+          (!op.error && !mutation.guard->also.empty()) || steps_.call().now() >= not_after ||
           steps_.call().expired()) {
         co_return *lost_reply;
       }

@@ -104,6 +104,13 @@ class RowWriter {
   }
 
   Task<Result<void>> write() {
+    if (order_.only_if != nullptr && context_.traits.single_column_guards) {
+      if (const CellList counters = tested_counters(); !counters.empty()) {
+        co_return failure(Errc::unsupported, "this store cannot test a counter as it commits")
+            .with("member", counters.front()->path)
+            .with_hint("leave it out of the condition, or connect with hbase://");
+      }
+    }
     const bool is_blind_entry = schema_.foreign && order_.sets_entry && schema_.version == nullptr;
     if (order_.creates() || is_blind_entry) {
       auto cells = encode_cells(schema_, row_key_, slot_.entity);
@@ -149,6 +156,23 @@ class RowWriter {
             : failure(Errc::deadline_exceeded, "deadline passed before the commit");
       }
     }
+  }
+
+  [[nodiscard]] CellList tested_counters() const {
+    std::vector<const Field*> fields;
+    if (order_.only_if != nullptr) {
+      order_.only_if->list_fields(fields);
+    }
+    std::erase_if(fields, [](const Field* field) { return !field->type->is_counter(); });
+    return cell_list(std::move(fields));
+  }
+
+  /// An increment changes no marker, so a condition's counters need tests of their own.
+  [[nodiscard]] Guard with_counters(Guard guard) const {
+    for (const Field* counter : tested_counters()) {
+      guard.also.push_back(foreign::unchanged(read_.row, counter->name));
+    }
+    return guard;
   }
 
   [[nodiscard]] Get wanted_cells() const {
@@ -224,7 +248,7 @@ class RowWriter {
       }
     }
     if (*needed) {
-      change.mutation().guard = std::move(guard);
+      change.mutation().guard = with_counters(std::move(guard));
       HBDAO_CO_TRY(committed, committer_.send(change, read_.at));
       if (!committed) {
         co_return Outcome::conflict;
@@ -269,7 +293,7 @@ class RowWriter {
       if (!guard) {
         return guard.error();
       }
-      changes.guard = std::move(*guard);
+      changes.guard = with_counters(std::move(*guard));
     } else if (schema_.version != nullptr) {
       changes.guard = foreign::unchanged(read_.row, schema_.version->name);
     }
