@@ -142,6 +142,13 @@ struct Forgetful {
   HBDAO_ENTITY(key(c.id), table(member_table));
 };
 
+struct Regraded {
+  int id{};
+  int grade = 5;
+  int bonus{};
+  HBDAO_ENTITY(key(c.id), table(member_table));
+};
+
 struct Marked {
   int id{};
   int mark = 5;
@@ -163,7 +170,9 @@ struct ExpiringGraded {
 
 struct Noted {
   int id{};
+  std::optional<std::string> nick{};
   int points = 5;
+  std::string city{};
   std::string note{};
 
   HBDAO_ENTITY(key(c.id), table(member_table), index("by_points", c.points), ttl(member_lifetime),

@@ -139,6 +139,24 @@ TEST_P(Evolution, BothBuildsShareARenamedMemberUntilMigrateMovesIt) {
   EXPECT_EQ(renamed.migrate().value().rows, 0U);
 }
 
+TEST_P(Evolution, AMemberThatMayHaveBeenRenamedNeedsFormerlyOrConsent) {
+  db.ensure<Plain>().value();
+  PlainDao{db}.put({1, 1}).value();
+  const auto refused = FailsWith(Errc::schema_mismatch, "formerly");
+  EXPECT_THAT(ForgetfulDao{newer}.get(1), refused);
+  EXPECT_THAT(newer.ensure<Forgetful>(), refused);
+  EXPECT_THAT(newer.ensure<Marked>(), refused) << "it names a column that never was";
+  EXPECT_FALSE(newer.plan<Graded>().value().has(Risk::destructive));
+
+  const SchemaPlan plan = newer.plan<Forgetful>().value();
+  EXPECT_THAT(subjects(plan, Risk::destructive), ElementsAre("COLUMN.baseinfo:LEVEL"));
+  newer.apply<Forgetful>(consent_to(plan)).value();
+  EXPECT_EQ(ForgetfulDao{newer}.get(1).value()->grade, 5);
+  EXPECT_EQ(PlainDao{raw.open()}.get(1).value()->level, 1);
+  // Nobody is asked about that column again.
+  newer.ensure<Regraded>().value();
+}
+
 TEST_P(Evolution, ANewTableHasNoFormerColumns) {
   newer.ensure<Renamed>().value();
   RenamedDao{newer}.put({1, "a", 2}).value();
@@ -378,7 +396,8 @@ TEST_F(Migration, ACopyThatWasTakenOverWritesNoMore) {
 }
 
 TEST_F(Migration, ARenameThatFirstLackedFormerlyLosesNeitherColumn) {
-  db.ensure<Plain, Forgetful>().value();
+  db.ensure<Plain>().value();
+  db.apply<Forgetful>(consent_to(db.plan<Forgetful>().value())).value();
   PlainDao{db}.put({1, 1}).value();
   ForgetfulDao{db}.put({2, 2}).value();
   db.ensure<Graded>().value();
@@ -446,7 +465,8 @@ TEST_F(Migration, ARenameCannotRenumberAnEnum) {
 }
 
 TEST_F(Migration, AFirstTtlCanComeWithARenameThatMustSettle) {
-  db.ensure<Plain, Forgetful>().value();
+  db.ensure<Plain>().value();
+  db.apply<Forgetful>(consent_to(db.plan<Forgetful>().value())).value();
   PlainDao{db}.put({1, 1}).value();
   member_lifetime = 1h;
   db.apply<ExpiringGraded>(consent_to(db.plan<ExpiringGraded>().value())).value();

@@ -50,6 +50,7 @@ class CatalogComparison {
       comparison.compare_members();
       comparison.compare_indexes();
       comparison.compare_other_builds();
+      comparison.compare_unmapped_columns();
     }
     return std::move(comparison.found_);
   }
@@ -147,12 +148,9 @@ class CatalogComparison {
 
   void add_fact(const std::string& name) {
     const bool is_column = name.starts_with(fact::column);
-    const std::string lost = is_column ? unmapped_twin(name) : "";
-    Difference& added =
-        add(Risk::safe, name,
-            !is_column     ? "is recorded in the catalog"
-            : lost.empty() ? "is new: rows without it read the member's default"
-                           : "is new; if it was " + lost + ", say formerly(...) first");
+    Difference& added = add(Risk::safe, name,
+                            is_column ? "is new: rows without it read the member's default"
+                                      : "is recorded in the catalog");
     // A rename need not wait, unless builds that lack it have been writing its new column.
     const bool settles =
         binds_other_builds(*ours_.find(name)) &&
@@ -176,15 +174,32 @@ class CatalogComparison {
     }
   }
 
-  /// A recorded column of the same codec that this build lacks, if there is one.
-  [[nodiscard]] std::string unmapped_twin(const std::string& column) const {
-    for (const auto& [name, codec] : stored_) {
-      if (name.starts_with(fact::column) && codec == fact_value(ours_, column) &&
-          !ours_.contains(name)) {
-        return escape(name.substr(fact::column.size()));
+  /// A column of this codec that the catalog lacks, if there is one.
+  [[nodiscard]] std::string new_column(std::string_view codec) const {
+    for (const Field* field : schema_.cells) {
+      const std::string name = fact::column + recorded_place(stored_, *field).column();
+      if (!stored_.contains(name) && fact_value(ours_, name) == codec) {
+        return field->column();
       }
     }
     return "";
+  }
+
+  /// A member that was renamed without `formerly` would read as its default in every row.
+  void compare_unmapped_columns() {
+    for (const auto& [name, codec] : stored_) {
+      if (!name.starts_with(fact::column) || ours_.contains(name)) {
+        continue;
+      }
+      const std::string left = fact::left + name.substr(fact::column.size());
+      if (const std::string added = new_column(codec); !added.empty() && !stored_.contains(left)) {
+        add(Risk::destructive, name,
+            "this build leaves it unread, and " + escape(added) +
+                " starts empty; if that is its new name, say formerly(...) or column(...)")
+            .blocking()
+            .record = [left](Facts& facts) { facts[left] = "true"; };
+      }
+    }
   }
 
   void compare_ttls() {

@@ -35,6 +35,8 @@ inline const std::string lowered = "LOWERED.";
 inline const std::string history = "HISTORY.";
 /// A column whose missing cells once read as another default.
 inline const std::string pinned = "PINNED.";
+/// A column that was confirmed not to be a new one under its old name.
+inline const std::string left = "LEFT.";
 inline const std::string renamed = "RENAMED.";
 inline const std::string migration = "MIGRATION";
 inline const std::string copied_to = "COPIED_TO";
