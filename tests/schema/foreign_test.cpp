@@ -137,13 +137,29 @@ TEST_P(Foreign, AnUpdateNoticesOthersWritesAndErases) {
       raw.write("jobs", "a", {{"j:STAGE", GetParam() == Backend::thrift ? "claimed" : "waiting"}});
     }
     ++job.attempts;
+    job.stage = job.stage == Stage::waiting ? Stage::claimed : Stage::waiting;
   };
   EXPECT_EQ(jobs.update("a", change).value().attempts, 11);
   const auto erased_meanwhile = [&](SharedJob& job) {
     jobs.erase("a").value();
-    ++job.attempts;
+    change(job);
   };
   EXPECT_THAT(jobs.update("a", erased_meanwhile), FailsWith(Errc::not_found, ""));
+}
+
+TEST_P(Foreign, UpdatesThatLeaveTheGuardAloneDoNotOverwriteEachOther) {
+  jobs.put({"a"}).value();
+  int acknowledged = 0;
+  int runs = 0;
+  const auto add_one = [](SharedJob& job) { ++job.attempts; };
+  const auto overtaken = [&](SharedJob& job) {
+    acknowledged += ++runs == 1 && jobs.update("a", add_one) ? 1 : 0;
+    add_one(job);
+  };
+  const auto updated = jobs.update("a", overtaken);
+  acknowledged += updated ? 1 : 0;
+  EXPECT_EQ(jobs.get("a").value()->attempts, acknowledged);
+  EXPECT_EQ(updated.error().code(), GetParam() == Backend::thrift ? Errc::unsupported : Errc::none);
 }
 
 TEST_P(Foreign, AConditionOnACounterHoldsAtTheCommit) {
@@ -168,7 +184,8 @@ TEST_P(Foreign, TheOwnersOtherCellsAreNeitherRenewedNorMoved) {
   dao.update("a", stay).value();
   EXPECT_EQ(raw.read("lodgers", "a"),
             (Cells{{"l:NIGHTS", "1"}, {"l:OLD", "1"}, {"l:THEIRS", "meanwhile"}}));
-  EXPECT_EQ(dao.update("a", [](Lodger& lodger) { lodger.room = 2; }).value().room, 2);
+  const auto move = [](Lodger& lodger) { lodger.room = lodger.nights = 2; };
+  EXPECT_EQ(dao.update("a", move).value().room, 2);
   EXPECT_EQ(dao.get("a").value()->room, 2);
   EXPECT_EQ(raw.read("lodgers", "a")["l:OLD"], "1");
   dao.load({{"a"}}).value();

@@ -49,6 +49,15 @@ inline Result<Guard> guard_for_insert(const Schema& schema, std::string_view row
   return unchanged(Row(), tested->name);
 }
 
+inline bool alters(const Mutation& changes, const Guard& test) {
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    if (changes[i].family == test.family && changes[i].qualifier == test.qualifier) {
+      return changes[i].value.value_or("") != test.value;
+    }
+  }
+  return false;
+}
+
 /// Passes while the members, and the entries that `changes` touch, are as in `read`.
 inline Result<Guard> guard_for_update(const Schema& schema, const StoreTraits& traits,
                                       const Row& read, const Mutation& changes) {
@@ -82,6 +91,14 @@ inline Result<Guard> guard_for_update(const Schema& schema, const StoreTraits& t
   if (traits.single_column_guards && tests.size() > 1 && schema.guard == nullptr) {
     return row_error(schema, read.key, Errc::unsupported, "this store can test only one column")
         .with_hint("name it, as in foreign(guard(c.status)), or connect with hbase://");
+  }
+  // Two updates see each other only through a column that both test and both change.
+  const bool only_deletes_row = erases_row && changes.deletes() == changes.size();
+  if (traits.single_column_guards && tests.size() > 1 && !only_deletes_row &&
+      !alters(changes, tests.back())) {
+    return row_error(schema, read.key, Errc::unsupported,
+                     "this store can test only the guard, which the update leaves alone")
+        .with_hint("change the guard too, declare a version(...), or connect with hbase://");
   }
   Guard guard = std::move(tests.back());
   tests.pop_back();
