@@ -111,11 +111,32 @@ std::vector<bool> exist(model::Table& table, const Batch& rows) {
   return found;
 }
 
-void store_batch(model::Table& table, const Entity& entity, Batch rows) {
-  std::erase_if(rows, [](const Incoming* row) { return row->fate != Fate::waiting; });
-  const bool has_unique = std::ranges::any_of(entity.schema().indexes, &engine::Index::unique);
-  if (!rows.empty() && (has_unique || !load_all(table, entity, rows))) {
-    put_each(table, entity, rows);
+bool is_empty(model::Table& table) {
+  model::QuerySpec any_row;
+  any_row.limit = 1;
+  model::QueryRequest request{{Verb::count}};
+  request.spec = &any_row;
+  table.run(request);
+  return !request.error && request.count == 0;
+}
+
+void store_batch(model::Table& table, const Entity& entity, const Batch& rows) {
+  const engine::Schema& schema = entity.schema();
+  const bool has_unique = std::ranges::any_of(schema.indexes, &engine::Index::unique);
+  Batch loaded;
+  Batch put;
+  for (Incoming* row : rows) {
+    // Others may be writing a row that is not new. With a version, `load` reads it first anyway.
+    const bool loads = !has_unique && (row->is_new || schema.version != nullptr);
+    if (row->fate == Fate::waiting) {
+      (loads ? loaded : put).push_back(row);
+    }
+  }
+  if (!loaded.empty() && !load_all(table, entity, loaded)) {
+    put_each(table, entity, loaded);
+  }
+  if (!put.empty()) {
+    put_each(table, entity, put);
   }
 }
 

@@ -29,6 +29,7 @@ struct Incoming {
   std::optional<std::uint64_t> fingerprint{};  ///< For a row that needs a serial id.
   Fate fate = Fate::waiting;
   std::string reason{};  ///< Why it was refused.
+  bool is_new = false;   ///< Its id was just drawn, or the table was empty.
 };
 
 using Batch = std::vector<Incoming*>;
@@ -36,7 +37,10 @@ using Batch = std::vector<Incoming*>;
 /// Whether each row's key is taken.
 std::vector<bool> exist(model::Table& table, const Batch& rows);
 
+/// False if that cannot be told.
+bool is_empty(model::Table& table);
+
 /// Stores the waiting rows, and sets their fates. Throws if the database fails, not a row.
-void store_batch(model::Table& table, const Entity& entity, Batch rows);
+void store_batch(model::Table& table, const Entity& entity, const Batch& rows);
 
 }  // namespace hbdao::command_line

@@ -56,6 +56,7 @@ class Importer {
       model::UpkeepRequest ensure{{model::Verb::ensure}};
       command_line::run(*session_.table(entity_), ensure);
       table_ = session_.steady_table(entity_);
+      was_empty_ = is_empty(*table_);
     }
     open_rejects();
     try {
@@ -108,6 +109,7 @@ class Importer {
       Incoming& row = pool[batch.size()];
       const Record& record = reader_.record();
       row = {std::move(row.entity), record.line, rejects_.is_open() ? record.source : ""};
+      row.is_new = was_empty_;
       had_large_row_ =
           had_large_row_ || record.source.size() > 4 * bytes_per_batch / rows_per_batch;
       if (accept(row)) {
@@ -271,6 +273,7 @@ class Importer {
   SpillMap lines_by_key_;
   Numbering numbering_;
   std::shared_ptr<model::Table> table_;
+  bool was_empty_ = false;
   std::ofstream rejects_;
 
   Lines stored_;

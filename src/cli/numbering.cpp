@@ -57,6 +57,7 @@ void Numbering::assign(Batch rows) {
     }
     if (numbers[i].number == 0 || !reserve_(*rows[i])) {
       fresh.push_back(rows[i]);
+      rows[i]->is_new = true;
       drawn.push_back({numbers[i].fingerprint});
     } else if (numbers[i].edited) {
       edited_.emplace_back(rows[i], numbers[i]);

@@ -108,6 +108,11 @@ class Import(CommandTest):
             self.assertIn("stdin:4:", done.stderr)
             self.assertEqual([row["user"] for row in self.rows("Login")], ["ann", "bob"])
 
+    def test_rows_of_a_table_in_use_are_replaced_as_put_does(self):
+        for author in "ann", "bob":
+            self.tool("import", "IndexedNote", stdin=f"id,author\n1,{author}\n")
+        self.assertRegex(self.tool("index", "check", "IndexedNote").stdout, r"entries +1\n")
+
     def stopped_by(self, number):
         process = self.start("import", "Sale", stdin=subprocess.PIPE, stderr=subprocess.PIPE)
         # A pipe holds less than a batch, so by now the first one is on its way.
