@@ -226,6 +226,19 @@ TEST_P(Evolution, AWiderTypeIsSafeAndANarrowerOneNeedsConsent) {
   EXPECT_EQ(older.get(3).value()->level, -1);
 }
 
+TEST_P(Evolution, AnOlderBuildDoesNotRoundAWidenedFloat) {
+  db.ensure<Plain>().value();
+  raw.write(member_table, "00000000001", {{"baseinfo:SHARE", "0.123456789012"}});
+  EXPECT_EQ(PlainDao{db}.get(1).value()->share, 0.123456789012F);
+  newer.ensure<Wider>().value();
+  const PlainDao older{raw.open()};
+  EXPECT_THAT(older.get(1), FailsWith(Errc::bad_cell, "SHARE"));
+  for (const char* text : {"0.1", "1.0E7", "-Infinity", "NaN"}) {
+    raw.write(member_table, "00000000002", {{"baseinfo:SHARE", text}});
+    EXPECT_TRUE(older.get(2)) << text;
+  }
+}
+
 TEST_P(Evolution, AnotherCodecOrKeyIsExplainedAndNoConsentHelps) {
   db.ensure<Plain>().value();
   PlainDao{db}.put({1, 1'234}).value();

@@ -8,6 +8,8 @@
 #include <hbdao/store/row_op.hpp>
 
 #include <algorithm>
+#include <atomic>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -110,6 +112,23 @@ inline Error unparsed_cell(const Schema& schema, const Row& row, const Field& fi
       .with_hint("mend the cell, or give the member a type or Codec that can hold it");
 }
 
+/// Whether a float that was read from `text` would be written back as another number.
+inline bool was_rounded(const CellCodec& codec, std::string_view text, const void* value) {
+  std::string ours;
+  const auto keep = [&ours](std::string_view written) { ours = written; };
+  // The copy ends with a zero byte, which libstdc++ 12 looks for after a NaN.
+  const long double stored = parse_decimal<long double>(std::string(text)).value_or(0);
+  return codec.name() == "float" && codec.encode(value, keep) && !std::isnan(stored) &&
+         parse_decimal<long double>(ours) != stored;
+}
+
+/// Refuses digits that a later build would lose when this one writes the value back.
+inline bool decode_value(const Field& field, const CellCodec& codec, std::string_view text,
+                         void* value) {
+  return codec.decode(text, value) &&
+         !(field.widened.load(std::memory_order_relaxed) && was_rounded(codec, text, value));
+}
+
 /// `cells` start at the map's first entry, if it has any.
 inline Result<void> decode_entries(const Schema& schema, const Row& row, const Field& field,
                                    std::span<const Cell> cells, void* entity) {
@@ -132,7 +151,7 @@ inline Result<void> decode_entries(const Schema& schema, const Row& row, const F
           !is_key) {
         return false;
       }
-      const bool parsed = field.codec.decode(cell.value, value);
+      const bool parsed = decode_value(field, field.codec, cell.value, value);
       is_missing = !parsed && cell.value.empty();
       return parsed;
     };
@@ -153,7 +172,8 @@ inline Result<void> decode_history(const Schema& schema, const Row& row, const F
   };
   for (auto next = std::ranges::find_if_not(cells, is_version); next != cells.begin();) {
     const Cell& cell = *--next;
-    if (!field.codec.decode(cell.value, field.access->history->append(entity, cell.timestamp))) {
+    if (!decode_value(field, field.codec, cell.value,
+                      field.access->history->append(entity, cell.timestamp))) {
       return unparsed_cell(schema, row, field, {&cell, &field}).with("timestamp", cell.timestamp);
     }
   }
@@ -194,7 +214,8 @@ inline Result<void> decode_cells(const Schema& schema, const Row& row, const Cel
     }
     const StoredCell stored = later_cell(*field, found ? &*cell++ : nullptr, row);
     if (!reads_as_missing(schema, *field, stored)) {
-      if (!stored.place->codec.decode(stored.cell->value, field->access->write(entity))) {
+      if (!decode_value(*field, stored.place->codec, stored.cell->value,
+                        field->access->write(entity))) {
         return unparsed_cell(schema, row, *field, stored);
       }
     } else if (field->in_key) {

@@ -33,6 +33,16 @@ inline bool is_wider_type(std::string_view from, std::string_view to) {
          to == "any" || (from == "any" && to != "char");
 }
 
+/// Whether a later build has made this member's float type more precise.
+inline bool is_widened_float(const Field& field, const Facts& stored) {
+  const Place& place = recorded_place(stored, field);
+  const std::string_view accepted = fact_value(stored, fact::type + place.column());
+  const std::string_view latest = accepted.substr(accepted.rfind(' ') + 1);
+  const std::string ours = type_name(field, place.codec);
+  return ours.starts_with('f') &&
+         is_wider_type(ours.substr(0, ours.find('?')), latest.substr(0, latest.find('?')));
+}
+
 /// Whether this build's TTL is one that a later build has lengthened.
 inline bool has_earlier_ttl(const Schema& schema, const Facts& stored) {
   return lists_word(fact_value(stored, fact::earlier_ttls), std::to_string(schema.ttl.count()));

@@ -276,6 +276,9 @@ class CatalogCache {
         permit.moved_in.push_back(field);
       }
     }
+    for (const Field* field : schema.cells) {
+      field->widened = is_widened_float(*field, stored);
+    }
     if (stored.contains(fact::copied_to)) {
       permit.write_refusal = Error(Errc::schema_outdated, "table's rows have moved to another")
                                  .with("table", schema.table)

@@ -121,6 +121,8 @@ struct Field : Place {
   CellCodec key_codec{};  ///< Of a map.
   std::optional<Place> former{};
   mutable RecordedDefault recorded_default{};
+  /// Whether the catalog has a more precise float type for its column than this build.
+  mutable std::atomic<bool> widened = false;
 
   [[nodiscard]] Kind kind() const { return type->kind; }
   [[nodiscard]] bool nullable() const { return access->optional || container != nullptr; }
