@@ -1,6 +1,8 @@
 #include "dao/fixture.hpp"
 #include "post.dao.hpp"
 
+#include <hbdao/store/faulty_store.hpp>
+
 #include <array>
 #include <atomic>
 #include <cstdlib>
@@ -208,6 +210,20 @@ TEST(Closing, ExitWaitsForACallbackThatIsRunning) {
     std::exit(0);  // NOLINT(concurrency-mt-unsafe)
   };
   EXPECT_EXIT(exit_early(), testing::ExitedWithCode(0), "callback ended");
+}
+
+TEST(ExitDeathTest, WaitsForAWriteThatWasHandedToThen) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto exit_early = [] {
+    const auto store = std::make_shared<FaultyStore>(open_store("memory://").value());
+    const Database db = open(store).value();
+    db.ensure<Tag>().value();
+    store->follow(
+        [](const Request& request) { return Fault{.delay = request.writes() ? 200ms : 0ms}; });
+    TagDao{db}.put_async({1}).then([](auto put) { std::cerr << (put.get() ? "stored" : "lost"); });
+    std::exit(0);  // NOLINT(concurrency-mt-unsafe)
+  };
+  EXPECT_EXIT(exit_early(), testing::ExitedWithCode(0), "stored");
 }
 
 TEST(Stopping, EndlessCallOnAnEmbeddedStoreLetsOthersHaveItsWorker) {

@@ -138,6 +138,7 @@ class AsyncCall final : public model::Pending, Worker::Chore {
   /// The owner may destroy this object, and the database, as soon as it sees the end.
   void end() {
     const ExitGuard guard;
+    under_way_.reset();
     if (admitted_) {
       workers_.release();
     }
@@ -152,6 +153,7 @@ class AsyncCall final : public model::Pending, Worker::Chore {
     worker.held = std::move(outer);
   }
 
+  std::optional<ExitGuard> under_way_{std::in_place};
   const Target& target_;
   model::Request& request_;
   Workers& workers_;

@@ -8,14 +8,15 @@
 
 namespace hbdao::engine {
 
-/// A callback may tell `main` to return, and only then drop the last DAO. Closing the store must
-/// not race with the destruction of its libraries' globals, so exiting waits for callbacks.
+/// Makes exiting wait for a call and its callback. Nothing else waits for a write that was handed
+/// to `then`. And a callback may tell `main` to return, and only then drop the last DAO: closing
+/// the store must not race with the destruction of its libraries' globals.
 class ExitGuard {
  public:
-  ExitGuard() { ++callbacks(); }
+  ExitGuard() { ++guards(); }
   ExitGuard(const ExitGuard&) = delete;
   ExitGuard& operator=(const ExitGuard&) = delete;
-  ~ExitGuard() { --callbacks(); }
+  ~ExitGuard() { --guards(); }
 
   /// After the store has been opened, since globals are destroyed in reverse order.
   static void install() { static const Waiter waiter; }
@@ -25,16 +26,16 @@ class ExitGuard {
     ~Waiter() {
       // A callback may itself be exiting, or never return.
       const auto give_up = std::chrono::steady_clock::now() + std::chrono::seconds(5);
-      while (callbacks() > 0 && Worker::current() == nullptr &&
+      while (guards() > 0 && Worker::current() == nullptr &&
              std::chrono::steady_clock::now() < give_up) {
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
       }
     }
   };
 
-  static std::atomic<int>& callbacks() {
-    static std::atomic<int> running = 0;
-    return running;
+  static std::atomic<int>& guards() {
+    static std::atomic<int> count = 0;
+    return count;
   }
 };
 
