@@ -119,6 +119,22 @@ struct Expiring {
   HBDAO_ENTITY(key(c.id), table(member_table), index("by_points", c.points), ttl(member_lifetime));
 };
 
+struct ExpiringRenamed {
+  int id{};
+  std::optional<std::string> nick{};
+  int points = 5;
+  std::string town{};
+
+  HBDAO_ENTITY(key(c.id), table(member_table), index("by_points", c.points), ttl(member_lifetime),
+               field(c.town, formerly("CITY")));
+};
+
+struct ExpiringRekeyed {
+  std::string town{};
+  int id{};
+  HBDAO_ENTITY(key(c.town), table(member_table + "_2"), ttl(member_lifetime));
+};
+
 /// `Expiring` without its TTL, and with members that must not be written back as they were read.
 struct Lasting {
   int id{};

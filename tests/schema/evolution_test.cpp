@@ -296,6 +296,21 @@ TEST_P(Evolution, ALongerTtlIsSafeAndAShorterOneNeedsConsent) {
   EXPECT_EQ(ttl_of(""), 0s);
 }
 
+TEST_P(Evolution, AnExpiringRowKeepsItsAgeThroughARename) {
+  member_lifetime = 1h;
+  db.ensure<Expiring>().value();
+  ExpiringDao{db}.put({1, "n", 2, "Oslo"}).value();
+  const auto stored = [this] { return raw.execute(member_table, "00000000001", Get{}); };
+  const std::int64_t written = stored().cells.at(0).timestamp;
+  const ExpiringRenamedDao renamed{newer};
+  renamed.migrate().value();
+  EXPECT_EQ(cells(1),
+            (Cells{{"baseinfo:NICK", "n"}, {"baseinfo:POINTS", "2"}, {"baseinfo:TOWN", "Oslo"}}));
+  EXPECT_THAT(stored().cells, testing::Each(testing::Field(&Cell::timestamp, written)));
+  renamed.update(1, [](ExpiringRenamed& row) { row.town = "Rome"; }).value();
+  EXPECT_EQ(renamed.query().using_index("by_points").all().value().at(0).town, "Rome");
+}
+
 TEST_P(Evolution, RowsMoveToANewKeyWhileTheOldBuildStillReads) {
   fill(db);
   const FirstDao older{db};
@@ -526,6 +541,29 @@ TEST_F(Migration, RowsThatGetATtlExpireWholeAndWithTheirEntries) {
   EXPECT_EQ(listed.all().value().at(1).nick, "n2");
   now += milliseconds(2min).count();
   EXPECT_EQ(ExpiringDao{timed}.query().count().value(), 0U);
+}
+
+TEST_F(Migration, ARowExpiresWhenItWouldHaveWithoutIt) {
+  std::atomic<std::int64_t> now = 1'000'000'000;
+  const auto store =
+      std::make_shared<MemoryStore>(MemoryStore::Settings{.clock = [&now] { return now.load(); }});
+  const Database timed = open(store).value();
+  member_lifetime = 1h;
+  timed.ensure<Expiring>().value();
+  ExpiringDao{timed}.put({1, "n", 2, "Oslo"}).value();
+  now += milliseconds(30min).count();
+  const ExpiringRenamedDao renamed{timed};
+  EXPECT_EQ(renamed.migrate().value().written, 1U);
+  const auto rekey = [](const ExpiringRenamed& row) { return ExpiringRekeyed{row.town, row.id}; };
+  timed.migrate<ExpiringRenamed, ExpiringRekeyed>(rekey).value();
+
+  now += milliseconds(29min).count();
+  const ExpiringRenamed row = renamed.query().using_index("by_points").all().value().at(0);
+  EXPECT_EQ(std::tie(row.nick, row.town), std::tuple("n"s, "Oslo"s));
+  EXPECT_EQ(ExpiringRekeyedDao{timed}.get("Oslo").value().value().id, 1);
+  now += milliseconds(2min).count();
+  EXPECT_FALSE(renamed.exists(1).value());
+  EXPECT_FALSE(ExpiringRekeyedDao{timed}.exists("Oslo").value());
 }
 
 class KilledMigration : public testing::TestWithParam<Backend> {

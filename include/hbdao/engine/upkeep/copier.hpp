@@ -138,7 +138,9 @@ class Copier {
     if (!key) {
       co_return tally_.note(key.error().with("old_row", row.key));
     }
-    const WriteOrder order{Action::insert};
+    const WriteOrder order{
+        .action = Action::insert,
+        .written_at = from.expires() ? RowChange::written_at(from, row) : store_time};
     model::Slot slot{entity.get()};
     RowWriter writer(target_, steps, order, slot, *key);
     HBDAO_CO_AWAIT(writer.run());

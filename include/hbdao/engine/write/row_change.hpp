@@ -50,6 +50,19 @@ class RowChange {
   [[nodiscard]] const std::string& token() const { return token_; }
   [[nodiscard]] Mutation& mutation() { return std::get<Mutation>(commit.request); }
 
+  /// Under a TTL, makes `write` leave the row to expire as if it had been written at that time.
+  void backdate(std::int64_t time) { time_ = time; }
+
+  /// The time of a row's last write; `store_time` if another program has changed it since.
+  static std::int64_t written_at(const Schema& schema, const Row& row) {
+    const Marker marker(schema, row);
+    const auto is_later = [&](const Cell& cell) {
+      return cell.timestamp > marker.cell()->timestamp && schema.field_of(cell) != nullptr;
+    };
+    return marker.live() && std::ranges::none_of(row.cells, is_later) ? marker.cell()->timestamp
+                                                                      : store_time;
+  }
+
   /// Takes over `cells` as they are, deletes included. For a write that does not read.
   Result<void> overwrite(const void* entity, Mutation cells) {
     mutation() = std::move(cells);
@@ -72,7 +85,7 @@ class RowChange {
       if (field.type->is_counter()) {
         start_counter(field, exists ? std::nullopt : cell.value);
       } else if (&field == schema_.version) {
-        mutation().put(cell.family, cell.qualifier, version.empty() ? *cell.value : version);
+        mutation().put(cell.family, cell.qualifier, version.empty() ? *cell.value : version, time_);
       } else if (cell.value &&
                  (!same || field.marks_presence() || must_pin(field) || awaits_migration(field))) {
         // An optional struct may have been engaged only by a cell that is now deleted.
@@ -91,7 +104,8 @@ class RowChange {
     for (std::size_t i = 0; i < collections.size(); ++i) {
       const Change change = collections[i];
       const std::string_view qualifier = mutation().keep(std::string(change.qualifier));
-      change.value ? mutation().put(change.family, qualifier, *change.value, change.timestamp)
+      const std::int64_t time = change.timestamp == store_time ? time_ : change.timestamp;
+      change.value ? mutation().put(change.family, qualifier, *change.value, time)
                    : mutation().remove(change.family, qualifier, change.timestamp);
     }
     if (marker_.erased() || schema_.expires() || !emptied.empty()) {
@@ -206,7 +220,8 @@ class RowChange {
   bool put(const Field& field, const void* entity, std::string_view text) {
     const Place& place = target_of(field);
     const auto former_text = &place != &field ? field.cell_text(place, entity) : std::nullopt;
-    mutation().put(place.name.family, place.name.qualifier, former_text ? *former_text : text);
+    mutation().put(place.name.family, place.name.qualifier, former_text ? *former_text : text,
+                   time_);
     if (field.former && !schema_.foreign) {
       remove(find(&place == &field ? *field.former : field));
     }
@@ -223,7 +238,7 @@ class RowChange {
     };
     if (ours && &cell != marker_.cell() && std::ranges::none_of(permit_.counters, is_it) &&
         std::ranges::none_of(permit_.histories, is_it)) {
-      mutation().put(cell.family, cell.qualifier, cell.value);
+      mutation().put(cell.family, cell.qualifier, cell.value, time_);
     }
   }
 
@@ -286,8 +301,9 @@ class RowChange {
         return key.error();
       }
     }
+    const bool renews = schema_.expires() && time_ == store_time;
     return finish(
-        std::move(keys), [this](const Index&) { return schema_.expires(); }, store_time);
+        std::move(keys), [renews](const Index&) { return renews; }, time_);
   }
 
   /// Without a marker, a row is nothing but its cells.
@@ -344,6 +360,7 @@ class RowChange {
   std::string token_;
   EntryKeys old_keys_;
   EntryKeys new_keys_;
+  std::int64_t time_ = store_time;
 };
 
 }  // namespace hbdao::engine

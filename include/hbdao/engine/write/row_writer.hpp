@@ -52,6 +52,7 @@ struct WriteOrder {
   /// For an update of only the entry that the slot's entity has in this map.
   const Field* entry_of = nullptr;
   bool sets_entry = false;  ///< Whether it gives that entry the entity's value, whatever it was.
+  std::int64_t written_at = store_time;  ///< For an insert that copies an expiring row.
 
   [[nodiscard]] bool creates() const { return action == Action::insert || action == Action::put; }
 };
@@ -392,6 +393,10 @@ class RowWriter {
 
   /// False if there is nothing to change.
   Result<bool> describe(RowChange& change) {
+    if (schema_.expires()) {
+      change.backdate(order_.action == Action::migrate ? RowChange::written_at(schema_, read_.row)
+                                                       : order_.written_at);
+    }
     if (order_.action == Action::update || order_.action > Action::mend) {
       return describe_update(change);
     }
