@@ -237,6 +237,27 @@ TEST(Stopping, EndlessCallOnAnEmbeddedStoreLetsOthersHaveItsWorker) {
   EXPECT_THAT(load.get(), was_cancelled);
 }
 
+TEST(PageNumbers, AreCountedAnewHoweverOftenTheCacheIsUsed) {
+  const Database db = open("memory://").value();
+  db.ensure<Tag>().value();
+  const TagDao tags{db};
+  tags.load(std::views::iota(1, 100) | std::views::transform([](int id) { return Tag{id}; }))
+      .value();
+  PageCache cache(2, 20ms);
+  const auto id_on_page = [&](int number) {
+    return tags.query().page_number(number, 1, cache).value().rows.at(0).id;
+  };
+  EXPECT_EQ(id_on_page(2), 2);
+  tags.put({0}).value();
+  // Each page starts from the boundary that the last one noted.
+  int number = 3;
+  for (const auto end = std::chrono::steady_clock::now() + 20ms;
+       std::chrono::steady_clock::now() < end; std::this_thread::sleep_for(1ms)) {
+    id_on_page(number++);
+  }
+  EXPECT_EQ(id_on_page(number), number - 1);
+}
+
 TEST(Stopping, EndsALongLoadAndScanOnAnEmbeddedStore) {
   const Database db = open("memory://").value();
   db.ensure<Tag>().value();

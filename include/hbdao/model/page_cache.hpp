@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -11,35 +12,49 @@ namespace hbdao {
 
 /// Remembers where numbered pages begin, so that a page beside a known one costs one page.
 /// It serves any number of queries, and keeps the `capacity` boundaries that were noted last.
-/// While rows come and go, a remembered page keeps its place among the rows, not its offset.
+/// While rows come and go, a remembered page keeps its place among the rows, not its offset. So
+/// the rows are counted again once the count that it rests on is `max_age` old.
 /// Threads: safe to share.
 class PageCache {
  public:
-  explicit PageCache(std::size_t capacity = 1'000) : capacity_(capacity) {}
+  using Clock = std::chrono::steady_clock;
+
+  /// Where reading can start.
+  struct Known {
+    std::size_t offset;  ///< The rows before it.
+    std::string token;
+    Clock::time_point counted;  ///< When the reading of the first of them began.
+  };
+
+  explicit PageCache(std::size_t capacity = 1'000,
+                     Clock::duration max_age = std::chrono::minutes(1))
+      : capacity_(capacity), max_age_(max_age) {}
 
   [[nodiscard]] std::size_t size() const {
     const std::lock_guard lock(mutex_);
     return boundaries_.size();
   }
 
-  /// The last known boundary of `query` that has at most `offset` rows before it: that number of
-  /// rows, and its token.
-  [[nodiscard]] std::pair<std::size_t, std::string> nearest(std::uint64_t query,
-                                                            std::size_t offset) const {
+  /// The last known boundary of `query` that has at most `offset` rows before it, or its start.
+  [[nodiscard]] Known nearest(std::uint64_t query, std::size_t offset,
+                              Clock::time_point now) const {
     const std::lock_guard lock(mutex_);
-    auto after = boundaries_.upper_bound({query, offset});
-    if (after == boundaries_.begin() || (--after)->first.first != query) {
-      return {0, ""};
+    for (auto at = boundaries_.upper_bound({query, offset});
+         at != boundaries_.begin() && (--at)->first.first == query;) {
+      if (now - at->second.known.counted < max_age_) {
+        return at->second.known;
+      }
     }
-    return {after->first.second, after->second.token};
+    return {0, "", now};
   }
 
-  void note(std::uint64_t query, std::size_t offset, std::string token) {
+  void note(std::uint64_t query, Known known) {
     const std::lock_guard lock(mutex_);
-    Boundary& boundary = boundaries_[{query, offset}];
+    const Place place{query, known.offset};
+    Boundary& boundary = boundaries_[place];
     by_age_.erase(boundary.age);
-    boundary = {std::move(token), ++clock_};
-    by_age_[clock_] = {query, offset};
+    boundary = {std::move(known), ++clock_};
+    by_age_[clock_] = place;
     if (boundaries_.size() > capacity_) {
       boundaries_.erase(by_age_.begin()->second);
       by_age_.erase(by_age_.begin());
@@ -49,11 +64,12 @@ class PageCache {
  private:
   using Place = std::pair<std::uint64_t, std::size_t>;
   struct Boundary {
-    std::string token;
+    Known known{};
     std::uint64_t age = 0;
   };
 
   std::size_t capacity_;
+  Clock::duration max_age_;
   mutable std::mutex mutex_;
   std::map<Place, Boundary> boundaries_;
   std::map<std::uint64_t, Place> by_age_;

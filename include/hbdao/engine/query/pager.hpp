@@ -34,9 +34,10 @@ class Pager {
     cache_ = cache;
     // Past any table's end, but short of overflow.
     const std::size_t offset = std::min(number - 1, unlimited / 4 / size_) * size_;
-    auto [known, token] = cache != nullptr ? cache->nearest(cache_key(), offset)
-                                           : std::pair<std::size_t, std::string>();
-    return read(call, std::move(token), offset - known, sink);
+    PageCache::Known known =
+        cache != nullptr ? cache->nearest(cache_key(), offset, call.now()) : PageCache::Known();
+    counted_ = known.counted;
+    return read(call, std::move(known.token), offset - known.offset, sink);
   }
 
  private:
@@ -107,7 +108,7 @@ class Pager {
       far_ = Gap{position_of(*plan_, match), !backward};
       if (cache_ != nullptr) {
         const std::size_t offset = from_.offset + ordinal;
-        cache_->note(cache_key(), offset, link(*far_, offset, false));
+        cache_->note(cache_key(), {offset, link(*far_, offset, false), counted_});
       }
     }
     return ordinal > skip && ordinal <= skip + size_;
@@ -137,6 +138,7 @@ class Pager {
   std::size_t size_;
   std::uint64_t fingerprint_ = fingerprint(context_.schema, query_);
   PageCache* cache_ = nullptr;
+  Instant counted_{};  ///< A boundary is as stale as the one that it was counted from.
 
   PageToken from_;
   std::optional<Plan> plan_;
