@@ -19,6 +19,7 @@ struct JsonCodec {
   static constexpr std::string_view name = "json";
 
   static std::string variety() { return detail::json::shape_of<T>(); }
+  static std::string json_properties() { return detail::json::properties_of<T>(" "); }
 
   static std::optional<std::string> encode(const T& value) {
     detail::json::Writer writer;

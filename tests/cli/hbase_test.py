@@ -45,7 +45,7 @@ class Flights(CommandTest):
         with exported.open("rb") as ours, open(FLIGHTS, "rb") as original:
             self.assertEqual(digest(line.partition(b",")[2] for line in ours), digest(original))
         if os.environ["HBDAO_TEST_SANITIZER"] == "none":
-            self.assertLess(max(peaks), most_megabytes)
+            self.assertLess(max(peaks), most_megabytes, f"import and export took {peaks} MB")
 
     def test_file(self):
         self.check_round_trip(500)  # With RocksDB's own buffers.

@@ -3,8 +3,10 @@
 // Builds of one entity, on the table that the running test names.
 
 #include <hbdao/entity.hpp>
+#include <hbdao/json.hpp>
 
 #include <map>
+#include <vector>
 
 inline std::string member_table;
 inline std::chrono::seconds member_lifetime{};
@@ -219,3 +221,45 @@ struct Renumbered {
 inline Rekeyed rekeyed(const First& first) {
   return {first.city, first.id, first.nick, first.points};
 }
+
+namespace json_builds {
+
+struct Line {
+  std::string product{};
+};
+
+struct CountedLine {
+  std::string product{};
+  int count = 1;
+  std::vector<CountedLine> extras{};
+};
+
+struct RenamedLine {
+  std::string article{};
+};
+
+struct Cart {
+  int id{};
+  std::string note{};
+  std::vector<Line> lines{};
+
+  HBDAO_ENTITY(key(c.id), table(member_table));
+};
+
+struct CountedCart {
+  int id{};
+  std::string note{};
+  std::vector<CountedLine> lines{};
+
+  HBDAO_ENTITY(key(c.id), table(member_table));
+};
+
+struct RenamedCart {
+  int id{};
+  std::string note{};
+  std::vector<RenamedLine> lines{};
+
+  HBDAO_ENTITY(key(c.id), table(member_table));
+};
+
+}  // namespace json_builds

@@ -311,6 +311,36 @@ TEST_P(Evolution, AnExpiringRowKeepsItsAgeThroughARename) {
   EXPECT_EQ(renamed.query().using_index("by_points").all().value().at(0).town, "Rome");
 }
 
+TEST_P(Evolution, ARenamedJsonPropertyIsNeverReadAsItsDefault) {
+  using namespace json_builds;
+  db.ensure<Cart>().value();
+  CartDao{db}.put({1, "", {{"tea"}}}).value();
+  EXPECT_THAT(newer.ensure<RenamedCart>(), FailsWith(Errc::schema_mismatch, "product unread"));
+  EXPECT_THAT(RenamedCartDao{newer}.get(1), FailsWith(Errc::schema_mismatch, "article"));
+}
+
+TEST_P(Evolution, AnOlderBuildDropsNoJsonProperty) {
+  using namespace json_builds;
+  db.ensure<Cart>().value();
+  CartDao{db}.put({1, "", {{"tea"}}}).value();
+  newer.ensure<CountedCart>().value();
+  const CountedCartDao counted{newer};
+  counted.put({2, "", {{"jam", 3}}}).value();
+
+  const Database restarted = raw.open();
+  restarted.ensure<Cart>().value();
+  const CartDao older{restarted};
+  const auto add_line = [](Cart& cart) { cart.lines.push_back({"salt"}); };
+  older.update(1, add_line).value();
+  const Cart noted = older.update(2, [](Cart& cart) { cart.note = "gift"; }).value();
+  EXPECT_THAT(older.update(2, add_line), FailsWith(Errc::schema_outdated, "property=count"));
+  EXPECT_THAT(older.put(noted), FailsWith(Errc::schema_outdated, "property=count"));
+  EXPECT_EQ(counted.get(2).value().value().lines.at(0).count, 3);
+
+  restarted.apply<Cart>(consent_to(restarted.plan<Cart>().value())).value();
+  EXPECT_THAT(older.update(2, add_line).value().lines, SizeIs(2));
+}
+
 TEST_P(Evolution, RowsMoveToANewKeyWhileTheOldBuildStillReads) {
   fill(db);
   const FirstDao older{db};

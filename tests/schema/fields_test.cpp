@@ -73,6 +73,23 @@ TEST_P(Fields, JsonFromOthersKeepsDefaultsAndIsNotRewrittenUnchanged) {
   dao.erase("others").value();
 }
 
+TEST_P(Fields, ContainersAreFoundByAnElement) {
+  use<Rich>();
+  const RichDao dao{db};
+  constexpr auto c = columns<Rich>;
+  dao.put({.id = "has", .numbers = {4, 71}, .tags = {"new", "sale"}}).value();
+  dao.put({.id = "lacks", .numbers = {471}, .tags = {"wholesale"}}).value();
+  const auto ids = [&](const Condition<Rich>& condition) {
+    return dao.where(c.id.in({"has", "lacks"}) && condition)
+        .select<std::string>(c.id)
+        .all()
+        .value();
+  };
+  EXPECT_THAT(ids(c.tags.contains("sale")), ElementsAre("has"));
+  EXPECT_THAT(ids(!c.numbers.contains(71)), ElementsAre("lacks"));
+  dao.where(c.id.in({"has", "lacks"})).erase().value();
+}
+
 TEST_P(Fields, DecimalsAndDurationsAreFoundByValue) {
   use<Rich>({"T_RICH"});
   const RichDao dao{db};

@@ -53,8 +53,15 @@ struct Column {
   [[nodiscard]] hbdao_condition starts_with(std::string_view text) const {
     return detail::test<Path, model::Op::starts_with>(hbdao_member, text);
   }
-  [[nodiscard]] hbdao_condition contains(std::string_view text) const {
+  [[nodiscard]] hbdao_condition contains(std::string_view text) const
+    requires(!detail::HasElements<Path>)
+  {
     return detail::test<Path, model::Op::contains>(hbdao_member, text);
+  }
+  /// For a container: whether one of its elements equals `element`.
+  template <detail::HasElements Same = Path>
+  [[nodiscard]] hbdao_condition contains(typename Same::Value::value_type element) const {
+    return detail::test_element<Path>(hbdao_member, std::move(element));
   }
   /// `contains`, on UTF-8, whatever the letter case.
   [[nodiscard]] hbdao_condition icontains(std::string_view text) const {

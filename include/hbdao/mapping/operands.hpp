@@ -160,6 +160,39 @@ Condition<typename Path::Entity> test(const model::Member& member, const Operand
   return test_any<Path, Op>(member, std::span<const Operand>(std::addressof(operand), 1));
 }
 
+template <class Member>
+struct ElementTest : model::OpaqueTest {
+  typename Member::value_type wanted;
+
+  explicit ElementTest(typename Member::value_type element) : wanted(std::move(element)) {}
+
+  [[nodiscard]] bool holds(const void* erased) const override {
+    for (const auto& element : *static_cast<const Member*>(erased)) {
+      if (element == wanted) {
+        return true;
+      }
+    }
+    return false;
+  }
+};
+
+/// A member that is one cell, and has elements.
+template <class Path>
+concept HasElements =
+    Path::stored && !Path::spreads && kind_of<typename Path::Value> == model::Kind::opaque &&
+    requires(const typename Path::Value& items, const typename Path::Value::value_type& item) {
+      *items.begin() == item;
+    };
+
+template <class Path>
+Condition<typename Path::Entity> test_element(const model::Member& member,
+                                              typename Path::Value::value_type element) {
+  auto node = model::make_predicate(model::Op::contains);
+  node->member = member;
+  node->opaque = std::make_unique<ElementTest<typename Path::Value>>(std::move(element));
+  return Condition<typename Path::Entity>(std::move(node));
+}
+
 /// Whether `test` would compile.
 template <class Path, model::Op Op, class Operand>
 inline constexpr bool can_test =

@@ -159,6 +159,9 @@ constexpr model::ValueType erase_type() {
   if constexpr (requires { std::string(C::variety()); }) {
     type.variety = [] { return std::string(C::variety()); };
   }
+  if constexpr (requires { C::json_properties(); }) {
+    type.properties = &C::json_properties;
+  }
   if constexpr (requires { typename C::JavaBytes; }) {
     type.java_bytes = &value_type<T, typename C::JavaBytes>;
   }

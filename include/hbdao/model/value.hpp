@@ -55,6 +55,8 @@ struct ValueType {
   bool (*canonical)(const void* value, TextSink sink) = nullptr;
   /// Tells apart types that share a codec, and would misread each other's cells.
   std::string (*variety)() = nullptr;
+  /// The properties within its JSON, as paths with a space before each.
+  std::string (*properties)() = nullptr;
   const ValueType* java_bytes = nullptr;  ///< For an opaque type that has such a form.
   Integer (*to_integer)(const void* value) = nullptr;
   /// `number` must be one that the type can hold.

@@ -124,7 +124,8 @@ class CatalogComparison {
   void compare_own_facts() {
     for (const auto& [name, value] : ours_) {
       const auto found = stored_.find(name);
-      if (name.starts_with(fact::type) || name.starts_with(fact::default_value)) {
+      if (name.starts_with(fact::type) || name.starts_with(fact::default_value) ||
+          name.starts_with(fact::properties)) {
         continue;
       }
       if (found == stored_.end()) {
@@ -246,6 +247,7 @@ class CatalogComparison {
     for (const Field* field : schema_.cells) {
       const std::string column = recorded_place(stored_, *field).column();
       compare_types(column);
+      compare_properties(*field, column);
       if (other_default(*field, ours_, stored_)) {
         add(Risk::safe, fact::default_value + column,
             "rows without the cell still read the stored default; migrate writes it into them, "
@@ -293,6 +295,32 @@ class CatalogComparison {
                                   : "nulls would read as the default")
           .blocking()
           .record = record;
+    }
+  }
+
+  void compare_properties(const Field& field, const std::string& column) {
+    const std::string name = fact::properties + column;
+    const auto added = words_missing_from(fact_value(stored_, name), fact_value(ours_, name));
+    const auto lost = unknown_properties(field, ours_, stored_);
+    const auto record = [name, &ours = ours_](Facts& facts) { facts[name] = ours.at(name); };
+    if (!lost.empty() && !added.empty()) {
+      add(Risk::destructive, name,
+          "this build leaves " + lost[0] + " unread, and " + added[0] +
+              " starts at its default; if that is its new name, change it back")
+          .blocking()
+          .record = record;
+    } else if (!lost.empty()) {
+      add(Risk::destructive, name, "this build lacks " + lost[0] + ", so its writes drop it")
+          .record = record;
+    } else if (!added.empty() && stored_.contains(fact::column + column)) {
+      // Running programs must hear of it before any cell has it.
+      add(Risk::safe, name, "JSON without " + added[0] + " reads its default").record =
+          [name, record](Facts& facts) {
+            facts[fact::settling] += name + ";";
+            record(facts);
+          };
+    } else if (!added.empty()) {
+      found_.push_back({.step = {}, .record = record});  // With the step that adds the column.
     }
   }
 

@@ -11,6 +11,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,8 @@ inline const std::string entity = "ENTITY";
 inline const std::string default_value = "DEFAULT.";
 /// The C++ types that builds may give a column, the latest last.
 inline const std::string type = "TYPE.";
+/// The properties within a column's JSON.
+inline const std::string properties = "PROPERTIES.";
 inline const std::string version = "VERSION";
 inline const std::string ttl = "TTL";
 /// The shorter ones that older builds still declare.
@@ -43,7 +46,7 @@ inline const std::string copied_to = "COPIED_TO";
 inline const std::string copied_from = "COPIED_FROM";
 inline const std::string copying = "COPYING";
 inline const std::string altering = "ALTERING";
-/// Lists new counters and versions while running programs may not yet know of them.
+/// Lists new counters, versions and properties while running programs may not yet know of them.
 inline const std::string settling = "SETTLING";
 inline const std::string column = "COLUMN.";
 inline const std::string index = "INDEX.";
@@ -102,6 +105,18 @@ inline void append_word(std::string& list, std::string_view word) {
   if (!lists_word(list, word)) {
     list.append(list.empty() ? "" : " ").append(word);
   }
+}
+
+/// The words of `list` that `other` lacks.
+inline std::vector<std::string> words_missing_from(std::string_view other, std::string_view list) {
+  std::vector<std::string> missing;
+  std::istringstream words{std::string(list)};
+  for (std::string word; words >> word;) {
+    if (!lists_word(other, word)) {
+      missing.push_back(word);
+    }
+  }
+  return missing;
 }
 
 /// How far a member has come on its way from its former column.
@@ -176,6 +191,9 @@ inline void add_column_facts(const Schema& schema, const Facts& stored, Facts& f
     const Place& place = recorded_place(stored, *field);
     facts.emplace(fact::column + place.column(), place.codec.name());
     facts[fact::type + place.column()] = type_name(*field, place.codec);
+    if (const auto list = field->codec.type->properties; list != nullptr && !list().empty()) {
+      facts[fact::properties + place.column()] = list().substr(1);
+    }
     if (field->storage == Storage::history) {
       facts[fact::history + field->column()] = "true";
     } else if (field->storage == Storage::cell) {
@@ -253,6 +271,14 @@ inline std::optional<std::string_view> other_default(const Field& field, const F
                        recorded != fact_value(ours, fact::default_value + column) &&
                        stored.contains(fact::type + column);
   return differs ? std::optional(recorded) : std::nullopt;
+}
+
+/// The paths of the JSON properties that the catalog has for a member, and this build lacks.
+inline std::vector<std::string> unknown_properties(const Field& field, const Facts& ours,
+                                                   const Facts& stored) {
+  const std::string name = fact::properties + recorded_place(stored, field).column();
+  return ours.contains(name) ? words_missing_from(ours.at(name), fact_value(stored, name))
+                             : std::vector<std::string>();
 }
 
 /// Makes this build's default the one that the catalog has for `column`.

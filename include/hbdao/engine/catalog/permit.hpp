@@ -46,7 +46,9 @@ struct Permit {
   bool renaming = false;                 ///< Whether a row may have a former column's cell.
   std::vector<const Field*> moved_in{};  ///< Members whose past a migration has obscured.
   std::vector<ColumnName> histories{};   ///< Those of every build.
-  std::string copy_id{};                 ///< Of the migration that may fill the table.
+  /// The JSON properties that only other builds have, each with its member.
+  std::vector<std::pair<const Field*, std::string>> unknown_properties{};
+  std::string copy_id{};  ///< Of the migration that may fill the table.
   std::string settling{};
   bool is_writable = false;        ///< Whether the table is in the catalog, or need not be.
   std::optional<Error> refusal{};  ///< Of every call but the migration that fills the table.
@@ -55,6 +57,7 @@ struct Permit {
   /// Whether a write that was worked out under `older` would now leave something undone.
   [[nodiscard]] bool asks_more_than(const Permit& older) const {
     return counters != older.counters || unmoved != older.unmoved || copy_id != older.copy_id ||
+           unknown_properties != older.unknown_properties ||
            !std::ranges::equal(index_maintained, older.index_maintained, std::less_equal<>());
   }
 };
@@ -65,7 +68,8 @@ inline bool must_read_to_write(const Schema& schema, const Permit& permit) {
       !permit.unmapped.empty() &&
       (schema.expires() || std::ranges::any_of(schema.cells, &Field::marks_presence));
   return schema.hashed_only || schema.version != nullptr || !permit.counters.empty() ||
-         touches_unmapped || permit.renaming || schema.single_cells.size() != schema.cells.size();
+         touches_unmapped || permit.renaming || !permit.unknown_properties.empty() ||
+         schema.single_cells.size() != schema.cells.size();
 }
 
 /// How long a program may act on a catalog row that it has read.
@@ -278,6 +282,9 @@ class CatalogCache {
     }
     for (const Field* field : schema.cells) {
       field->widened = is_widened_float(*field, stored);
+      for (const std::string& path : unknown_properties(*field, ours, stored)) {
+        permit.unknown_properties.emplace_back(field, path.substr(path.rfind('.') + 1));
+      }
     }
     if (stored.contains(fact::copied_to)) {
       permit.write_refusal = Error(Errc::schema_outdated, "table's rows have moved to another")

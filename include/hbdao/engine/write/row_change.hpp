@@ -111,7 +111,8 @@ class RowChange {
     if (marker_.erased() || schema_.expires() || !emptied.empty()) {
       write_unmapped_cells(emptied);
     }
-    return finish_for(entity);
+    const auto kept = check_unknown_properties();
+    return kept ? finish_for(entity) : kept;
   }
 
   /// Whether the row has the member in the column that it is leaving, or rests on a default that
@@ -304,6 +305,25 @@ class RowChange {
     const bool renews = schema_.expires() && time_ == store_time;
     return finish(
         std::move(keys), [renews](const Index&) { return renews; }, time_);
+  }
+
+  /// JSON is written whole, so what a later build has added to it would be lost.
+  Result<void> check_unknown_properties() {
+    for (const auto& [field, name] : permit_.unknown_properties) {
+      for (std::size_t i = 0; i < mutation().size(); ++i) {
+        const Change change = mutation()[i];
+        const Cell* stored = before_.find(change.family, change.qualifier);
+        if (change.value && field->owns(change.family, change.qualifier) && stored != nullptr &&
+            stored->value != *change.value &&
+            stored->value.find('"' + name + '"') != std::string_view::npos) {
+          return cell_error(schema_, commit.row, *field, Errc::schema_outdated,
+                            "cell has a JSON property that this build would drop")
+              .with("property", name)
+              .with_hint("deploy a build that has it, or apply its removal");
+        }
+      }
+    }
+    return {};
   }
 
   /// Without a marker, a row is nothing but its cells.

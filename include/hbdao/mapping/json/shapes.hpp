@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include <concepts>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -49,7 +50,7 @@ template <class T>
 concept Numeric = Number<T> || std::floating_point<T> || std::same_as<T, std::byte> ||
                   requires { requires Codec<T>::is_number; };
 
-/// Such as `[{number}]`. It leaves out a struct's members, which may come and go.
+/// Such as `[{number}]`. It leaves out a struct's members.
 template <class T>
 std::string shape_of() {
   if constexpr (is_optional<T>) {
@@ -67,6 +68,33 @@ std::string shape_of() {
   } else {
     return "object";
   }
+}
+
+/// Such as ` name maker maker.city`, for the `prefix` of one space. It does not enter the `Outer`
+/// structs again, and cannot see into a type that converts itself.
+template <class T, class... Outer>
+std::string properties_of(const std::string& prefix) {
+  std::string paths;
+  if constexpr (Document<T> || SelfConverting<T> || (std::same_as<T, Outer> || ...)) {
+    return paths;
+  } else if constexpr (MapLike<T>) {
+    paths = properties_of<typename T::mapped_type, Outer...>(prefix);
+  } else if constexpr (is_optional<T> || Container<T> || (Tuple<T> && std::ranges::range<T>)) {
+    paths = properties_of<typename T::value_type, Outer...>(prefix);
+  } else if constexpr (Tuple<T>) {
+    const auto add = [&]<class... Items>(const Items&... /*items*/) {
+      (paths.append(properties_of<Items, Outer...>(prefix)), ...);
+    };
+    std::apply(add, T{});
+  } else if constexpr (Struct<T> && !Encodable<T>) {
+    T value{};
+    JsonMembers<T>::each(value, [&]<class Member>(std::string_view name, Member& /*member*/) {
+      const std::string path = prefix + std::string(name);
+      paths += path + properties_of<Member, T, Outer...>(path + ".");
+      return true;
+    });
+  }
+  return paths;
 }
 
 template <class T>
