@@ -1,5 +1,9 @@
 #include <hbdao/engine/schema/schema.hpp>
 
+#include <boost/asio/packaged_task.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -86,8 +90,8 @@ class Importer {
       } else {
         numbering_.assign(batch);
         storing_ = std::move(batch);
-        storer_ =
-            std::async(std::launch::async, [this] { store_batch(*table_, entity_, storing_); });
+        const auto store = [this] { store_batch(*table_, entity_, storing_); };
+        storer_ = boost::asio::post(storing_thread_, std::packaged_task<void()>(store));
       }
     }
     if (numbering_.journal() != nullptr && refused_ == 0) {
@@ -284,7 +288,10 @@ class Importer {
   std::array<std::deque<Incoming>, 2> pools_;
   bool had_large_row_ = false;
   Batch storing_;
-  std::future<void> storer_;  ///< Last, since destroying it waits for its thread.
+  std::future<void> storer_;
+  /// Last, since destroying it waits for its task. A new thread for each batch would leave freed
+  /// memory in one of malloc's arenas after another.
+  boost::asio::thread_pool storing_thread_{1};
 };
 
 }  // namespace

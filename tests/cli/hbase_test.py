@@ -126,21 +126,22 @@ class Cluster(CommandTest):
         self.assertIn("S2000\n", through_gateway.stdout)
         self.assertIn("hbase://", through_gateway.stderr)
 
-    def relay_to_gateway(self, budget):
-        """The URL of a relay that passes on this many bytes, and then no more."""
+    def relay_to_gateway(self, last_words):
+        """The URL of a relay that breaks down when these bytes would pass."""
         listener = self.enterContext(socket.create_server(("127.0.0.1", 0)))
         gateway = urlsplit(THRIFT)
 
         def relay():
-            left, peers = budget, {}
-            while left > 0:
+            broken, peers = False, {}
+            while not broken:
                 for ready in select.select([listener, *peers], [], [])[0]:
                     if ready is listener:
                         client = listener.accept()[0]
                         server = socket.create_connection((gateway.hostname, gateway.port))
                         peers |= {client: server, server: client}
                     elif block := ready.recv(65536):
-                        left -= len(block)
+                        if broken := last_words in block:
+                            break
                         peers[ready].sendall(block)
                     else:
                         peers.pop(ready).shutdown(socket.SHUT_WR)
@@ -153,7 +154,7 @@ class Cluster(CommandTest):
 
     def test_an_import_that_loses_its_database_says_what_is_unsure_and_then_resumes(self):
         self.tool("schema", "apply", "Sale")
-        url = self.relay_to_gateway(2_200_000) + self.url.removeprefix(HBASE)
+        url = self.relay_to_gateway(b"item 10500") + self.url.removeprefix(HBASE)
         content = "item,cents\n" + sales(1, 25_000)
         process = self.start(
             "import", "Sale", "--url", url, "--timeout", "5", stdin=PIPE, stderr=PIPE, text=True
