@@ -323,8 +323,9 @@ TEST_P(Evolution, AnOlderBuildDropsNoJsonProperty) {
   using namespace json_builds;
   db.ensure<Cart>().value();
   CartDao{db}.put({1, "", {{"tea"}}}).value();
-  newer.ensure<CountedCart>().value();
   const CountedCartDao counted{newer};
+  EXPECT_THAT(counted.put({2}), FailsWith(Errc::table_missing, "PROPERTIES"));
+  newer.ensure<CountedCart>().value();
   counted.put({2, "", {{"jam", 3}}}).value();
 
   const Database restarted = raw.open();

@@ -16,7 +16,7 @@ schema_worker = executable(
   'schema_worker',
   'worker.cpp',
   hbdao_generator.process('builds.hpp'),
-  dependencies: hbdao_dep,
+  dependencies: [hbdao_dep, dependency('nlohmann_json')],
   override_options: 'optimization=0',
 )
 schema_test = executable(

@@ -251,10 +251,15 @@ class CatalogCache {
       const bool is_settling_rename =
           entry.first.starts_with(fact::renamed) &&
           fact_value(stored, fact::settling).find(entry.first + ";") != std::string_view::npos;
-      if (permit.is_writable && binds_other_builds(entry) &&
-          (!stored.contains(entry.first) || is_settling_rename)) {
+      const bool adds_property = entry.first.starts_with(fact::properties) &&
+                                 stored.contains(entry.first) &&
+                                 !words_missing_from(stored.at(entry.first), entry.second).empty();
+      const bool is_unknown =
+          binds_other_builds(entry) && (!stored.contains(entry.first) || is_settling_rename);
+      if (permit.is_writable && (is_unknown || adds_property)) {
         permit.write_refusal =
-            Error(Errc::table_missing, "counter, version or rename is not in the catalog yet")
+            Error(Errc::table_missing,
+                  "counter, version, rename or property is not in the catalog yet")
                 .with("table", schema.table)
                 .with("about", entry.first);
       }
