@@ -70,11 +70,15 @@ rocksdb::Options tuned_options() {
   table.format_version = 5;  // Pinned, so that a newer RocksDB does not change the format.
   table.checksum = rocksdb::kXXH3;
   table.block_size = std::size_t{8} << 10U;
+  // Within a block, these spare a get its search, and a backward scan most of its steps.
+  table.data_block_index_type = rocksdb::BlockBasedTableOptions::kDataBlockBinaryAndHash;
+  table.block_restart_interval = 2;
   table.block_cache = rocksdb::NewLRUCache(std::size_t{128} << 20U, 4);
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
 
   rocksdb::Options options;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+  options.write_buffer_size = std::size_t{16} << 20U;  // A larger skip list is slower to search.
   options.compression = rocksdb::kLZ4Compression;
   options.level_compaction_dynamic_level_bytes = true;
   // Every write first looks for its row, which is usually new.

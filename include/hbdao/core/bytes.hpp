@@ -26,7 +26,7 @@ inline std::string escape(std::string_view bytes) {
 }
 
 /// `a == b`, without the call that would take longer than comparing two names does.
-inline bool same_name(std::string_view a, std::string_view b) {
+[[gnu::always_inline]] inline bool same_name(std::string_view a, std::string_view b) {
   const std::size_t size = a.size();
   const auto ends_match = [&]<std::size_t Bytes> {
     return std::memcmp(a.data(), b.data(), Bytes) == 0 &&

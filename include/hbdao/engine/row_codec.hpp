@@ -90,15 +90,16 @@ inline StoredCell stored_cell(const Field& field, const Row& row) {
   return later_cell(field, row.find(field.name.family, field.name.qualifier), row);
 }
 
+inline bool has_empty_value(const Schema& schema, const Field& field, const CellCodec& codec) {
+  return codec.type->built_in
+             ? field.kind() == Kind::text
+             : codec.decode("", field.access->write(make_entity(*schema.type).get()));
+}
+
 /// An empty cell is missing, unless its codec has a value for it.
 inline bool reads_as_missing(const Schema& schema, const Field& field, const StoredCell& stored) {
-  if (stored.cell == nullptr || !stored.cell->value.empty()) {
-    return stored.cell == nullptr;
-  }
-  const CellCodec& codec = stored.place->codec;
-  return codec.type->built_in
-             ? field.kind() != Kind::text
-             : !codec.decode("", field.access->write(make_entity(*schema.type).get()));
+  return stored.cell == nullptr ||
+         (stored.cell->value.empty() && !has_empty_value(schema, field, stored.place->codec));
 }
 
 inline Error unparsed_cell(const Schema& schema, const Row& row, const Field& field,
@@ -123,8 +124,8 @@ inline bool was_rounded(const CellCodec& codec, std::string_view text, const voi
 }
 
 /// Refuses digits that a later build would lose when this one writes the value back.
-inline bool decode_value(const Field& field, const CellCodec& codec, std::string_view text,
-                         void* value) {
+[[gnu::always_inline]] inline bool decode_value(const Field& field, const CellCodec& codec,
+                                                std::string_view text, void* value) {
   return codec.decode(text, value) &&
          !(field.widened.load(std::memory_order_relaxed) && was_rounded(codec, text, value));
 }

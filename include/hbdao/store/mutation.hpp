@@ -73,7 +73,8 @@ class Mutation {
   /// lost if the family keeps only newer ones. A mutation's `store_time` puts share one timestamp.
   void put(std::string_view family, std::string_view qualifier, std::string_view value,
            std::int64_t timestamp = store_time) {
-    entries_.push_back({family, qualifier, values_.size(), value.size(), timestamp});
+    // In place: copying an entry that was just written stalls the processor.
+    entries_.emplace_back(family, qualifier, values_.size(), value.size(), timestamp);
     values_.append(value);
   }
 
