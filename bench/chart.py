@@ -73,7 +73,8 @@ def draw(groups: dict[str, dict[str, Bar]]) -> str:
             ratio = bar.rate / bars["peer"].rate
             remark = bar.contestant if bar.role == "peer" else f"{ratio:.2f}x"
             parts.append(box(MARGIN, y, ratio * peer_length, bar.role))
-            parts.append(text(MARGIN + ratio * peer_length + 6, y + 10, f"{bar.rate:,.0f} ({remark})"))
+            label = f"{bar.rate:,.0f} ({remark})"
+            parts.append(text(MARGIN + ratio * peer_length + 6, y + 10, label))
             y += BAR
         y += 8
 

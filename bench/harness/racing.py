@@ -55,7 +55,8 @@ class Race:
         return [score for score in self.scores if score.role == role]
 
     def fastest(self, role: Role) -> Score | None:
-        return max(self.of(role), key=lambda score: score.rate, default=None)
+        scores = self.of(role)
+        return max(scores, key=lambda score: score.rate) if scores else None
 
 
 @dataclass

@@ -64,7 +64,8 @@ def details(race: Race, score: Score) -> Row:
 
 
 def mapping(race: Race) -> Row:
-    ours, by_hand = (1e9 / s.rate if s else None for s in map(race.fastest, ("ours", "peer")))
+    scores = race.fastest("ours"), race.fastest("peer")
+    ours, by_hand = (1e9 / s.rate if s else None for s in scores)
     return {
         "Mapping alone": race.title,
         "hbdao, ns": figure(ours),
