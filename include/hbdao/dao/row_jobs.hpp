@@ -21,8 +21,29 @@ struct NoEdit {
   static void bind(model::Edit& /*edit*/) {}
 };
 
+template <class R, class Parameter>
+std::type_identity<Parameter> parameter_of(R (*)(Parameter));
+template <class R, class C, class Parameter>
+std::type_identity<Parameter> parameter_of(R (C::*)(Parameter));
+template <class R, class C, class Parameter>
+std::type_identity<Parameter> parameter_of(R (C::*)(Parameter) const);
+
+template <class F, class T>
+concept TakesCopy =
+    std::same_as<decltype(parameter_of(std::declval<F>())), std::type_identity<T>> ||
+    std::same_as<decltype(parameter_of(&F::operator())), std::type_identity<T>> ||
+    std::same_as<decltype(parameter_of(&F::template operator()<T>)), std::type_identity<T>>;
+
+template <class F, class T>
+concept ReturnsCopy =
+    std::same_as<decltype(parameter_of(&F::operator())), std::type_identity<const T&>> &&
+    std::same_as<std::invoke_result_t<F&, T&>, T>;
+
 template <class T, class Function>
 struct Changing {
+  static_assert(!TakesCopy<std::decay_t<Function>, T> && !ReturnsCopy<std::decay_t<Function>, T>,
+                "this function changes only a copy of the entity: take it as T&");
+
   Function change;
   model::Predicate::Ptr only_if{};
 
