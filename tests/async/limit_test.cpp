@@ -241,7 +241,7 @@ TEST(PageNumbers, AreCountedAnewHoweverOftenTheCacheIsUsed) {
   const Database db = open("memory://").value();
   db.ensure<Tag>().value();
   const TagDao tags{db};
-  tags.load(std::views::iota(1, 100) | std::views::transform([](int id) { return Tag{id}; }))
+  tags.load(std::views::iota(1, 9'999) | std::views::transform([](int id) { return Tag{id}; }))
       .value();
   PageCache cache(2, 20ms);
   const auto id_on_page = [&](int number) {
@@ -251,11 +251,16 @@ TEST(PageNumbers, AreCountedAnewHoweverOftenTheCacheIsUsed) {
   tags.put({0}).value();
   // Each page starts from the boundary that the last one noted.
   int number = 3;
-  for (const auto end = std::chrono::steady_clock::now() + 20ms;
-       std::chrono::steady_clock::now() < end; std::this_thread::sleep_for(1ms)) {
-    id_on_page(number++);
+  for (; number < 9'000 && id_on_page(number) == number; ++number) {
+    std::this_thread::sleep_for(1ms);
   }
   EXPECT_EQ(id_on_page(number), number - 1);
+}
+
+TEST(PageNumbers, OutliveACountThatTookLongerThanTheCachesAge) {
+  const PageCache::Clock::time_point start;
+  EXPECT_EQ(PageCache().expiry(start, start + 1s), start + 61s);
+  EXPECT_EQ(PageCache().expiry(start, start + 2min), start + 22min);
 }
 
 TEST(Stopping, EndsALongLoadAndScanOnAnEmbeddedStore) {

@@ -13,7 +13,8 @@ namespace hbdao {
 /// Remembers where numbered pages begin, so that a page beside a known one costs one page.
 /// It serves any number of queries, and keeps the `capacity` boundaries that were noted last.
 /// While rows come and go, a remembered page keeps its place among the rows, not its offset. So
-/// the rows are counted again once the count that it rests on is `max_age` old.
+/// the rows are counted again once the count that it rests on is `max_age` old, or ten times as old
+/// as it took, if that is longer.
 /// Threads: safe to share.
 class PageCache {
  public:
@@ -23,7 +24,7 @@ class PageCache {
   struct Known {
     std::size_t offset;  ///< The rows before it.
     std::string token;
-    Clock::time_point counted;  ///< When the reading of the first of them began.
+    Clock::time_point expires;
   };
 
   explicit PageCache(std::size_t capacity = 1'000,
@@ -41,11 +42,18 @@ class PageCache {
     const std::lock_guard lock(mutex_);
     for (auto at = boundaries_.upper_bound({query, offset});
          at != boundaries_.begin() && (--at)->first.first == query;) {
-      if (now - at->second.known.counted < max_age_) {
+      if (now < at->second.known.expires) {
         return at->second.known;
       }
     }
-    return {0, "", now};
+    return {};
+  }
+
+  /// For a boundary that a count from the first row has just reached.
+  [[nodiscard]] Clock::time_point expiry(Clock::time_point began, Clock::time_point now) const {
+    const Clock::duration worth = 10 * (now - began);
+    const Clock::duration age = worth > max_age_ ? worth : max_age_;
+    return age < Clock::time_point::max() - now ? now + age : Clock::time_point::max();
   }
 
   void note(std::uint64_t query, Known known) {

@@ -36,7 +36,8 @@ class Pager {
     const std::size_t offset = std::min(number - 1, unlimited / 4 / size_) * size_;
     PageCache::Known known =
         cache != nullptr ? cache->nearest(cache_key(), offset, call.now()) : PageCache::Known();
-    counted_ = known.counted;
+    began_ = call.now();
+    expires_ = known.offset > 0 ? std::optional(known.expires) : std::nullopt;
     return read(call, std::move(known.token), offset - known.offset, sink);
   }
 
@@ -81,7 +82,7 @@ class Pager {
                                            : *limit - std::min(*limit, from_.offset);
     std::vector<OwnedEntity> reversed;
     const auto visit = [&](Match& match) {
-      if (!note(match, skip)) {
+      if (!note(match, skip, call)) {
         return;
       }
       if (backward) {
@@ -98,7 +99,7 @@ class Pager {
   }
 
   /// Counts the row, and keeps its position if it ends a page. Says whether it is on this one.
-  bool note(const Match& match, std::size_t skip) {
+  bool note(const Match& match, std::size_t skip, const Call& call) {
     const std::size_t ordinal = ++seen_;
     const bool backward = from_.start.backward;
     if (ordinal == skip + 1) {
@@ -108,7 +109,8 @@ class Pager {
       far_ = Gap{position_of(*plan_, match), !backward};
       if (cache_ != nullptr) {
         const std::size_t offset = from_.offset + ordinal;
-        cache_->note(cache_key(), {offset, link(*far_, offset, false), counted_});
+        const Instant expires = expires_.value_or(cache_->expiry(began_, call.now()));
+        cache_->note(cache_key(), {offset, link(*far_, offset, false), expires});
       }
     }
     return ordinal > skip && ordinal <= skip + size_;
@@ -138,7 +140,8 @@ class Pager {
   std::size_t size_;
   std::uint64_t fingerprint_ = fingerprint(context_.schema, query_);
   PageCache* cache_ = nullptr;
-  Instant counted_{};  ///< A boundary is as stale as the one that it was counted from.
+  Instant began_{};
+  std::optional<Instant> expires_;  ///< A boundary is as stale as the one that it was counted from.
 
   PageToken from_;
   std::optional<Plan> plan_;
