@@ -232,6 +232,7 @@ struct CountedLine {
   std::string product{};
   int count = 1;
   std::vector<CountedLine> extras{};
+  std::optional<Line> substitute{};
 };
 
 struct RenamedLine {
@@ -242,6 +243,19 @@ struct Cart {
   int id{};
   std::string note{};
   std::vector<Line> lines{};
+
+  HBDAO_ENTITY(key(c.id), table(member_table));
+};
+
+struct BareCart {
+  int id{};
+
+  HBDAO_ENTITY(key(c.id), table(member_table));
+};
+
+struct LabelledCart {
+  int id{};
+  std::string label{};
 
   HBDAO_ENTITY(key(c.id), table(member_table));
 };
@@ -260,6 +274,22 @@ struct RenamedCart {
   std::vector<RenamedLine> lines{};
 
   HBDAO_ENTITY(key(c.id), table(member_table));
+};
+
+struct MovedCart {
+  int id{};
+  std::string note{};
+  std::vector<Line> items{};
+
+  HBDAO_ENTITY(key(c.id), table(member_table), field(c.items, formerly("LINES")));
+};
+
+struct MovedCountedCart {
+  int id{};
+  std::string note{};
+  std::vector<CountedLine> items{};
+
+  HBDAO_ENTITY(key(c.id), table(member_table), field(c.items, formerly("LINES")));
 };
 
 }  // namespace json_builds

@@ -326,6 +326,9 @@ TEST_P(Evolution, AnOlderBuildDropsNoJsonProperty) {
   const CountedCartDao counted{newer};
   EXPECT_THAT(counted.put({2}), FailsWith(Errc::table_missing, "PROPERTIES"));
   newer.ensure<CountedCart>().value();
+  raw.write("HBDAO_CATALOG", member_table, {{"baseinfo:SETTLING", "PROPERTIES.baseinfo:LINES;"}});
+  EXPECT_THAT(CountedCartDao{raw.open()}.put({2}), FailsWith(Errc::table_missing, "PROPERTIES"));
+  newer.ensure<CountedCart>().value();
   counted.put({2, "", {{"jam", 3}}}).value();
 
   const Database restarted = raw.open();
@@ -340,6 +343,26 @@ TEST_P(Evolution, AnOlderBuildDropsNoJsonProperty) {
 
   restarted.apply<Cart>(consent_to(restarted.plan<Cart>().value())).value();
   EXPECT_THAT(older.update(2, add_line).value().lines, SizeIs(2));
+}
+
+TEST_P(Evolution, AnOlderBuildsMigrationDropsNoJsonProperty) {
+  using namespace json_builds;
+  db.ensure<CountedCart>().value();
+  newer.ensure<MovedCountedCart>().value();
+  const MovedCountedCartDao counted{newer};
+  counted.put({1, "", {{"jam", 3}}}).value();
+  EXPECT_THAT(MovedCartDao{db}.migrate(), FailsWith(Errc::schema_outdated, "property=count"));
+  EXPECT_EQ(counted.get(1).value().value().items.at(0).count, 3);
+}
+
+TEST_P(Evolution, ARunningBuildOutlivesAColumnThatAnotherAdds) {
+  using namespace json_builds;
+  db.ensure<BareCart>().value();
+  const CartDao running{db};
+  running.put({1, "gift"}).value();
+  newer.ensure<LabelledCart>().value();
+  std::this_thread::sleep_for(is_remote(GetParam()) ? 5100ms : 60ms);
+  EXPECT_EQ(running.get(1).value().value().note, "gift");
 }
 
 TEST_P(Evolution, RowsMoveToANewKeyWhileTheOldBuildStillReads) {

@@ -87,6 +87,8 @@ TEST_P(Fields, ContainersAreFoundByAnElement) {
   };
   EXPECT_THAT(ids(c.tags.contains("sale")), ElementsAre("has"));
   EXPECT_THAT(ids(!c.numbers.contains(71)), ElementsAre("lacks"));
+  const auto token = dao.where(!c.tags.contains("old")).page(1).value().next;
+  EXPECT_THAT(dao.where(!c.tags.contains("new")).page(1, token), FailsWith(Errc::bad_token, ""));
   dao.where(c.id.in({"has", "lacks"})).erase().value();
 }
 

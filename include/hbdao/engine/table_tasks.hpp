@@ -240,6 +240,7 @@ class TableTasks {
 
   Task<Result<std::size_t>> erase(Call& call, const model::QuerySpec& spec) {
     HBDAO_CO_TRY(planned, plan(call, spec, Purpose::keys));
+    planned.route.may_repeat = false;  // No row can be erased twice.
     Cursor cursor(context_, call, planned, spec.limit.value_or(unlimited));
     std::size_t erased = 0;
     HBDAO_CO_LET(done,

@@ -176,20 +176,27 @@ struct ElementTest : model::OpaqueTest {
   }
 };
 
-/// A member that is one cell, and has elements.
-template <class Path>
-concept HasElements =
-    Path::stored && !Path::spreads && kind_of<typename Path::Value> == model::Kind::opaque &&
-    requires(const typename Path::Value& items, const typename Path::Value::value_type& item) {
-      *items.begin() == item;
-    };
+/// To a JSON document, `contains` would mean a key.
+template <class T>
+concept Elements = kind_of<T> == model::Kind::opaque && !requires { typename T::object_t; } &&
+                   requires(T items, const typename T::value_type& item) {
+                     *items.insert(items.end(), item) == item;
+                   };
 
 template <class Path>
+concept HasElements = Path::stored && !Path::spreads && Elements<typename Path::Value>;
+
+template <class Path, class Member = typename Path::Value>
 Condition<typename Path::Entity> test_element(const model::Member& member,
-                                              typename Path::Value::value_type element) {
+                                              typename Member::value_type element) {
   auto node = model::make_predicate(model::Op::contains);
   node->member = member;
-  node->opaque = std::make_unique<ElementTest<typename Path::Value>>(std::move(element));
+  // Its text tells this query from others, in tokens and in `explain`.
+  Member alone{};
+  alone.insert(alone.end(), element);
+  std::vector<Member> unused;
+  add_operand(alone, node->operands, &unused);
+  node->opaque = std::make_unique<ElementTest<Member>>(std::move(element));
   return Condition<typename Path::Entity>(std::move(node));
 }
 

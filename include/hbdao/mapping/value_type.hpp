@@ -161,6 +161,10 @@ constexpr model::ValueType erase_type() {
   }
   if constexpr (requires { C::json_properties(); }) {
     type.properties = &C::json_properties;
+    type.respelled = [](std::string_view text) {
+      const std::optional<T> value = C::decode(text);
+      return value ? C::encode(*value).value_or("") : "";
+    };
   }
   if constexpr (requires { typename C::JavaBytes; }) {
     type.java_bytes = &value_type<T, typename C::JavaBytes>;

@@ -57,6 +57,8 @@ struct ValueType {
   std::string (*variety)() = nullptr;
   /// The properties within its JSON, as paths with a space before each.
   std::string (*properties)() = nullptr;
+  /// With `properties`: JSON as this type would write it back, or nothing if it cannot read it.
+  std::string (*respelled)(std::string_view text) = nullptr;
   const ValueType* java_bytes = nullptr;  ///< For an opaque type that has such a form.
   Integer (*to_integer)(const void* value) = nullptr;
   /// `number` must be one that the type can hold.

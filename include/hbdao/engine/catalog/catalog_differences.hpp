@@ -209,6 +209,7 @@ class CatalogComparison {
                 " starts empty; if that is its new name, say formerly(...) or column(...)")
             .blocking()
             .record = [left](Facts& facts) { facts[left] = "true"; };
+        found_.back().spares_running_builds = true;
       }
     }
   }

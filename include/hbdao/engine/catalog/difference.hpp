@@ -40,6 +40,8 @@ struct Difference {
   std::function<void(Alteration&)> alter{};
   std::function<void(Facts&)> record_once_altered{};
   std::string dropped_index{};
+  /// Whether the obstacle is a doubt about earlier rows, which later ones cannot raise.
+  bool spares_running_builds = false;
 
   [[nodiscard]] Error as_error(Errc code, std::string_view summary) const {
     return Error(code, summary)

@@ -200,9 +200,10 @@ class CatalogCache {
     const Schema& schema = context_.schema;
     const Facts ours = facts_of(schema, stored);
     Permit permit{.is_writable = !stored.empty()};
+    const bool is_running = judgement_ && *judgement_ && (*judgement_)->is_writable;
     for (const Difference& difference :
          stored.empty() ? Differences() : CatalogComparison::run(schema, ours, stored)) {
-      if (difference.obstacle) {
+      if (difference.obstacle && !(difference.spares_running_builds && is_running)) {
         return *difference.obstacle;
       }
     }
@@ -248,20 +249,25 @@ class CatalogCache {
               .with_hint("deploy a build whose entity declares version(...), or apply its removal");
     }
     for (const auto& entry : ours) {
-      const bool is_settling_rename =
-          entry.first.starts_with(fact::renamed) &&
-          fact_value(stored, fact::settling).find(entry.first + ";") != std::string_view::npos;
-      const bool adds_property = entry.first.starts_with(fact::properties) &&
-                                 stored.contains(entry.first) &&
-                                 !words_missing_from(stored.at(entry.first), entry.second).empty();
+      const auto& [name, value] = entry;
+      const bool is_property = name.starts_with(fact::properties);
+      const bool is_settling =
+          (is_property || name.starts_with(fact::renamed)) &&
+          fact_value(stored, fact::settling).find(name + ";") != std::string_view::npos;
       const bool is_unknown =
-          binds_other_builds(entry) && (!stored.contains(entry.first) || is_settling_rename);
-      if (permit.is_writable && (is_unknown || adds_property)) {
+          stored.contains(name) ? is_property && !words_missing_from(stored.at(name), value).empty()
+                                : binds_other_builds(entry);
+      // An older build's own properties were settled long ago.
+      const bool must_wait =
+          is_settling &&
+          (!is_property || words_missing_from(value, fact_value(stored, name)).empty());
+      if (permit.is_writable && (is_unknown || must_wait)) {
         permit.write_refusal =
             Error(Errc::table_missing,
                   "counter, version, rename or property is not in the catalog yet")
                 .with("table", schema.table)
-                .with("about", entry.first);
+                .with("about", name)
+                .with_hint("this build is newer than the table: call ensure, or let it finish");
       }
     }
   }

@@ -119,7 +119,7 @@ class Planner {
     }
     if (query_.spec.require_range && best->ranges.narrowness == 0) {
       return Error(Errc::invalid_argument, "query would read the whole table")
-          .with_hint("require_range needs a condition on the first member of a key or index");
+          .with_hint("require_range needs == or a range on the first member of a key or index");
     }
     return std::move(*best);
   }

@@ -170,9 +170,11 @@ class Migrator {
       }
       // Builds that have another of the accepted types go on.
       const Place& from = recorded_place(recorded, *field);
-      if (const auto types = recorded.find(fact::type + from.column());
-          types != recorded.end() && from.codec.name() == field->codec.name()) {
-        facts[fact::type + field->column()] = types->second;
+      for (const std::string& kind : {fact::type, fact::properties}) {
+        if (const auto known = recorded.find(kind + from.column());
+            known != recorded.end() && from.codec.name() == field->codec.name()) {
+          facts[kind + field->column()] = known->second;
+        }
       }
     }
   }

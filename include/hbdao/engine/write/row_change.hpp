@@ -5,6 +5,7 @@
 #include <hbdao/engine/marker.hpp>
 #include <hbdao/engine/row_codec.hpp>
 #include <hbdao/engine/write/entries.hpp>
+#include <hbdao/engine/write/unknown_properties.hpp>
 #include <hbdao/store/row_op.hpp>
 
 #include <algorithm>
@@ -111,7 +112,7 @@ class RowChange {
     if (marker_.erased() || schema_.expires() || !emptied.empty()) {
       write_unmapped_cells(emptied);
     }
-    const auto kept = check_unknown_properties();
+    const auto kept = check_unknown_properties(schema_, permit_, before_, mutation());
     return kept ? finish_for(entity) : kept;
   }
 
@@ -305,25 +306,6 @@ class RowChange {
     const bool renews = schema_.expires() && time_ == store_time;
     return finish(
         std::move(keys), [renews](const Index&) { return renews; }, time_);
-  }
-
-  /// JSON is written whole, so what a later build has added to it would be lost.
-  Result<void> check_unknown_properties() {
-    for (const auto& [field, name] : permit_.unknown_properties) {
-      for (std::size_t i = 0; i < mutation().size(); ++i) {
-        const Change change = mutation()[i];
-        const Cell* stored = before_.find(change.family, change.qualifier);
-        if (change.value && field->owns(change.family, change.qualifier) && stored != nullptr &&
-            stored->value != *change.value &&
-            stored->value.find('"' + name + '"') != std::string_view::npos) {
-          return cell_error(schema_, commit.row, *field, Errc::schema_outdated,
-                            "cell has a JSON property that this build would drop")
-              .with("property", name)
-              .with_hint("deploy a build that has it, or apply its removal");
-        }
-      }
-    }
-    return {};
   }
 
   /// Without a marker, a row is nothing but its cells.
