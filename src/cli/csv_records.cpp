@@ -196,10 +196,9 @@ class CsvReader final : public RecordReader {
       const bool wanted = !name.empty() && !is_ignored(name, told_);
       const Attribute* attribute = wanted ? entity_.find(name) : nullptr;
       if (wanted && (attribute == nullptr || has(attribute)) && faults.size() < 20) {
-        faults.push_back(fmt::format("column {}: {} {}", columns_.size() + 1, quote(name),
-                                     attribute != nullptr
-                                         ? "is there twice"
-                                         : "is unknown; rename it, or leave it out with --ignore"));
+        faults.push_back(
+            fmt::format("column {}: {} {}", columns_.size() + 1, quote(name),
+                        attribute != nullptr ? "is there twice" : entity_.why_unknown(name)));
       }
       columns_.push_back(attribute);
     }
@@ -216,9 +215,10 @@ class CsvReader final : public RecordReader {
       }
     }
     if (!missing.empty()) {
-      faults.push_back(fmt::format("there is no column for {}; {}", joined(missing),
-                                   lacks_key ? "the key needs all of its members"
-                                             : "--defaults gives such members their defaults"));
+      faults.push_back(fmt::format(
+          "there is no column for {}; {}", joined(missing),
+          lacks_key ? "the key needs all of its members"
+                    : "--defaults gives such members their defaults, also in rows that exist"));
     }
     if (!faults.empty()) {
       const std::string place = fmt::format("{}:{}: ", input_.name(), header_.line);

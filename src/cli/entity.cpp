@@ -9,6 +9,7 @@
 #include <iterator>
 
 #include "cli/failure.hpp"
+#include "cli/json_cell.hpp"
 #include "cli/json_object.hpp"
 #include "cli/text.hpp"
 
@@ -54,6 +55,9 @@ bool read_value(const ValueType& type, Shape shape, std::string_view text, void*
   if (type.is_counter()) {
     const auto number = engine::parse_decimal<std::int64_t>(text);
     return number && (type.from_integer(*number, value), true);
+  }
+  if (type.respelled != nullptr && text.find('{') != std::string_view::npos) {
+    refuse_dropped_properties(text, type.respelled(text));
   }
   if (shape == Shape::binary) {
     return text.starts_with("0x") &&
@@ -163,7 +167,10 @@ std::string Attribute::expectation() const {
       return fmt::format("a time such as 2013-01-31T08:30:00{}{}", type->codec == "time" ? "Z" : "",
                          type->step >= 1'000'000'000 ? ", no finer than its member" : "");
     case Shape::json:
-      return type == nullptr ? "a JSON object that fits the map" : "JSON that fits its type";
+      if (type == nullptr || type->variety == nullptr) {
+        return type == nullptr ? "a JSON object that fits the map" : "JSON that fits its type";
+      }
+      return fmt::format("JSON such as {}, whose values fit their members", type->variety());
     case Shape::binary:
       return "bytes in hexadecimal, such as 0x00ff";
     default:
@@ -246,6 +253,15 @@ const Attribute& Entity::at(std::string_view name) const {
     fail(Exit::usage, "{} has no member {}; it has {}", this->name(), quote(name), member_names());
   }
   return *found;
+}
+
+std::string Entity::why_unknown(std::string_view name) const {
+  for (const engine::Field* field : schema_->renamed) {
+    if (loose_name(field->former->name.qualifier) == loose_name(name)) {
+      return fmt::format("is now called {}; rename it", field->path);
+    }
+  }
+  return "is unknown; rename it, or leave it out with --ignore";
 }
 
 std::string Entity::member_names() const { return joined(names_of(columns())); }

@@ -87,6 +87,8 @@ class Entity {
   [[nodiscard]] const Attribute* find(std::string_view name) const;
   /// Fails with the names that there are.
   [[nodiscard]] const Attribute& at(std::string_view name) const;
+  /// What to say of a name that `find` does not know.
+  [[nodiscard]] std::string why_unknown(std::string_view name) const;
   [[nodiscard]] std::string member_names() const;
 
   /// If the row lacks its serial id, gives it the one that row number `count`, from 1, would get

@@ -72,8 +72,7 @@ class JsonLinesReader final : public RecordReader {
     }
     const Attribute* attribute = entity_.find(name);
     if (attribute == nullptr) {
-      fail(Exit::bad_data, "key {} is unknown; rename it, or leave it out with --ignore",
-           quote(name));
+      fail(Exit::bad_data, "key {} {}", quote(name), entity_.why_unknown(name));
     }
     if (given_[place_of(attribute)]) {
       fail(Exit::bad_data, "key {} is there twice", quote(name));
@@ -88,7 +87,9 @@ class JsonLinesReader final : public RecordReader {
       if (!given_[place_of(attribute)] && !attribute->nullable() &&
           !is_supplied(entity_, *attribute) && (attribute->field->in_key || !told_.defaults)) {
         fail(Exit::bad_data, "there is no key {}{}", quote(attribute->name),
-             attribute->field->in_key ? "" : "; --defaults gives such a member its default");
+             attribute->field->in_key
+                 ? ""
+                 : "; --defaults gives such a member its default, also in a row that exists");
       }
     }
   }

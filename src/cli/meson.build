@@ -31,6 +31,7 @@ hbdao_cli_lib = library(
   'import.cpp',
   'input.cpp',
   'journal.cpp',
+  'json_cell.cpp',
   'json_object.cpp',
   'json_records.cpp',
   'numbering.cpp',

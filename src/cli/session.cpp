@@ -178,13 +178,21 @@ Failure as_failure(const std::exception& error) {
   const auto* refusal = dynamic_cast<const Exception*>(&error);
   switch (refusal != nullptr ? refusal->error().code() : Errc::none) {
     case Errc::invalid_argument:
+      if (refusal->error().hint().starts_with("add limit(n)")) {
+        return {Exit::usage, refusal->error().with_hint("add --limit, or an index").message()};
+      }
+      [[fallthrough]];
     case Errc::invalid_url:
       return {Exit::usage, error.what()};
     case Errc::table_missing:
-      return {Exit::not_found, refusal->error()
-                                   .with_hint("check the name, prefix and namespace with `tables`; "
-                                              "`schema apply` creates an entity's tables")
-                                   .message()};
+      if (!refusal->error().context("about").empty()) {
+        return {Exit::needs_attention, refusal->error().with_hint("run `schema apply`").message()};
+      }
+      return {Exit::not_found,
+              refusal->error()
+                  .with_hint("check the name, prefix and namespace with `tables` or `--help`; "
+                             "`schema apply` creates an entity's tables")
+                  .message()};
     case Errc::not_adopted:
       return {Exit::needs_attention,
               refusal->error().with_hint("`schema apply` adopts it, if you consent").message()};

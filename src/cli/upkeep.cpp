@@ -65,6 +65,9 @@ IndexReport sweep_indexes(Session& session, const Entity& entity, Verb verb, con
       {verb}, index, sweep_options<IndexReport>(session.arguments, progress)};
   run(*table, request);
   const IndexReport& report = request.report;
+  if (verb != Verb::check) {
+    say("Done. It found:");
+  }
   print_figures({{"rows", report.rows},
                  {"entries", report.entries},
                  {"missing", report.missing},

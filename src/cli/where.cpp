@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "cli/failure.hpp"
+#include "cli/json_cell.hpp"
 #include "cli/lexer.hpp"
 #include "cli/spelling.hpp"
 #include "cli/text.hpp"
@@ -32,6 +33,9 @@ class OpaqueComparison final : public model::OpaqueTest {
     return std::ranges::any_of(holders_, [&](const OwnedEntity& holder) {
       const void* operand = attribute_.field->access->read(holder.get());
       const Comparison& own = attribute_.comparison;
+      if (op_ == Op::contains) {
+        return has_element(text(value), text(operand));
+      }
       if (op_ == Op::equal) {
         return own.equal != nullptr ? own.equal(value, operand) : text(value) == text(operand);
       }
@@ -127,6 +131,12 @@ bool has_order(const Attribute& attribute) {
          (attribute.field->kind() != Kind::opaque || attribute.comparison.less != nullptr);
 }
 
+bool is_list_of_scalars(const Attribute& attribute) {
+  const bool has_shape = attribute.type != nullptr && attribute.type->variety != nullptr;
+  const std::string shape = has_shape ? attribute.type->variety() : "";
+  return shape == "[string]" || shape == "[number]" || shape == "[boolean]";
+}
+
 class Parser {
  public:
   Parser(const Entity& entity, std::string_view text) : entity_(entity), lexer_("--where", text) {}
@@ -134,7 +144,7 @@ class Parser {
   Condition parse() {
     Condition condition = any_of(0);
     if (lexer_.peek().type != Token::Type::end) {
-      lexer_.refuse(lexer_.peek(), "expected && or ||");
+      lexer_.refuse(lexer_.peek(), "expected && or ||; a value with a space needs quotation marks");
     }
     return condition;
   }
@@ -211,7 +221,8 @@ class Parser {
         comparisons, [this](const Operator& sign) { return lexer_.skip(sign.name); });
     if (found == comparisons.end()) {
       member(first, first.value);
-      lexer_.refuse(lexer_.peek(), "expected == != < <= > >=, or a test such as .in(1, 2)");
+      lexer_.refuse(lexer_.peek(),
+                    "expected == != < <= > >=, or a test such as .in(1, 2) or .is_null()");
     }
     const Token second = lexer_.take();
     const bool mirrored = !is_member(first) && is_member(second);
@@ -287,6 +298,9 @@ class Parser {
     if (op == Op::any_bits || op == Op::all_bits) {
       return kind == Kind::integer || kind == Kind::enumeration;
     }
+    if (op == Op::contains && is_list_of_scalars(attribute)) {
+      return true;
+    }
     return op >= Op::starts_with ? kind == Kind::text : op == Op::equal || has_order(attribute);
   }
 
@@ -302,16 +316,28 @@ class Parser {
       if (null && op == Op::equal && attribute.type != nullptr) {
         tested.operands().add_null();
       } else if (null || !suits(attribute, op) || attribute.field->marks_presence()) {
-        lexer_.refuse(value, fmt::format("this test does not suit {}, which is {}", attribute.name,
-                                         null ? "compared with null" : attribute.expectation()));
+        lexer_.refuse(value, fmt::format("this test does not suit {}, which {}", attribute.name,
+                                         null ? "is compared with null"
+                                              : "holds " + attribute.expectation()));
       } else if (bare && attribute.shape != Shape::enumeration && is_letter(value.value[0]) &&
                  is_member(value)) {
         lexer_.refuse(value, "two members cannot be compared; put text in quotation marks");
       } else {
-        add_value(tested, attribute, value);
+        add_value(tested, attribute, op == Op::contains ? as_member(attribute, value) : value);
       }
     }
     return tested.finish();
+  }
+
+  /// An element stands for the list that has only it.
+  static Token as_member(const Attribute& attribute, Token value) {
+    if (is_list_of_scalars(attribute)) {
+      std::string list = "[";
+      const bool is_bare = attribute.type->variety() == "[boolean]";
+      append_json_value(list, is_bare ? Shape::boolean : Shape::text, value.value);
+      value.value = list + "]";
+    }
+    return value;
   }
 
   void add_value(MemberTest& tested, const Attribute& attribute, const Token& value) const {

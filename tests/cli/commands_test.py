@@ -84,6 +84,24 @@ class Rows(CommandTest):
                 self.on_terminal("export", "Contact", "--format", form)[1], "[\x1b\x9b]"
             )
 
+    def test_contains_finds_a_whole_element(self):
+        self.tool("schema", "apply", "Device")
+        self.tool("put", "Device", "id=1", 'tags=["a\\"b","herb"]', "prices=[1.50]")
+        self.tool("put", "Device", "id=2", 'tags=["herbs"]', "prices=[1.500000000000000000001]")
+        for where in "tags.contains(herb)", r'tags.contains("a\"b")', "prices.contains(1.5)":
+            self.assertEqual([row["id"] for row in self.rows("Device", "--where", where)], [1])
+        self.tool("count", "Device", "--where", "rules.contains(1)", code=USAGE)
+
+    def test_a_misspelled_property_or_former_name_is_refused_by_name(self):
+        def refusal(line):
+            options = "--format", "jsonl", "--defaults"
+            return self.tool("import", "Device", *options, stdin=line, code=BAD_DATA)
+
+        self.assertIn('"abov" is unknown', refusal('{"id":1,"rules":[{"abov":80}]}').stderr)
+        self.assertIn("is now called label", refusal('{"id":1,"name":"a"}').stderr)
+        self.tool("schema", "apply", "Device")
+        self.tool("put", "Device", "id=1", 'rules=[{"above":null},{"metric":"{"}]')
+
     def test_put_adds_a_version(self):
         self.tool("schema", "apply", "Thing")
         for title in "one", "two":

@@ -77,6 +77,21 @@ struct Thing {
                field(c.title, family("h", versions(3))), field(c.flags, as_java_bytes()));
 };
 
+struct Rule {
+  std::string metric{};
+  std::optional<int> above{};
+};
+
+struct Device {
+  int id = 0;
+  std::string label{};
+  std::vector<Rule> rules{};
+  std::vector<std::string> tags{};
+  std::vector<hbdao::Decimal> prices{};
+
+  HBDAO_ENTITY(key(c.id), field(c.label, formerly("NAME")));
+};
+
 struct Sale {
   std::string id{};
   std::string item{};
