@@ -266,8 +266,7 @@ class CatalogCache {
             Error(Errc::table_missing,
                   "counter, version, rename or property is not in the catalog yet")
                 .with("table", schema.table)
-                .with("about", name)
-                .with_hint("this build is newer than the table: call ensure, or let it finish");
+                .with("about", name);
       }
     }
   }
