@@ -18,6 +18,7 @@ class Settings:
     regions: int
     delay: float
     tls: bool
+    no_sync: bool
     build: Path
     json: Path | None
 

@@ -90,6 +90,7 @@ def embedded_races(store: str, lines: list[str], settings: Settings) -> Iterator
                 folder = stack.enter_context(tempfile.TemporaryDirectory(dir=settings.build))
                 ours = Path(folder).as_uri() if store == "file" else "memory://"
                 url = folder if contestant.program == "sqlite" else ours
+                url += "?sync=false" if store == "file" and settings.no_sync else ""
                 command = [
                     *command_of(contestant.program, settings),
                     *settings.arguments(url, "B_"),

@@ -88,6 +88,7 @@ def legend(settings: Settings) -> str:
         f"{settings.row_bytes:,} bytes a record" if settings.row_bytes else "",
         f"{settings.regions} regions" if settings.regions > 1 else "",
         f"{settings.delay:g} ms of added delay" if settings.delay else "",
+        "folders without sync" if settings.no_sync else "",
         "TLS" if settings.tls else "",
         f"{os.cpu_count()} cores",
     ]

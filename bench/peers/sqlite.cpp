@@ -1,5 +1,5 @@
-// Hand-written prepared SQLite. In WAL mode, synchronous=NORMAL is as durable as file:// is by
-// default: a write survives the process, and a power loss takes only the latest ones.
+// Hand-written prepared SQLite. In WAL mode, synchronous=FULL is as durable as file://, and NORMAL
+// as file:// with sync=false.
 
 #include "peers.hpp"
 
@@ -27,7 +27,7 @@ class Connection {
     handle_.reset(opened);
     expect(status == SQLITE_OK);
     execute(
-        "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=10000;"
+        "PRAGMA journal_mode=WAL; PRAGMA wal_autocheckpoint=10000;"
         "PRAGMA cache_size=-65536; PRAGMA mmap_size=2000000000; PRAGMA busy_timeout=10000");
   }
 
@@ -124,7 +124,10 @@ constexpr const char* schema = R"(
 
 /// SQLite has one writer at a time, and a mutex hands over faster than its busy handler does.
 struct File {
-  explicit File(const std::string& file) : path(file), writer(file) { writer.execute(schema); }
+  File(const std::string& file, bool syncs) : path(file), writer(file) {
+    writer.execute(syncs ? "PRAGMA synchronous=FULL" : "PRAGMA synchronous=NORMAL");
+    writer.execute(schema);
+  }
 
   std::string path;
   std::mutex turn;
@@ -150,7 +153,8 @@ class Data : public Samples {
   using Samples::Samples;
 
   Writes& file(const std::string& name) {
-    return files_.try_emplace(name, setup.url + "/" + name).first->second;
+    const std::string folder = setup.url.substr(0, setup.url.rfind("?sync=false"));
+    return files_.try_emplace(name, folder + "/" + name, folder == setup.url).first->second;
   }
 
   const std::string& file_to_read(bool tickets) {

@@ -39,9 +39,7 @@ struct FileRows {
 class FileStore final : public embedded::EmbeddedStore<FileRows> {
  public:
   FileStore(Settings settings, std::shared_ptr<ExpiryFilters> filters, Rocks::Ptr rocks)
-      : settings_(std::move(settings)), filters_(std::move(filters)), rocks_(std::move(rocks)) {
-    write_options_.sync = settings_.sync;
-  }
+      : settings_(std::move(settings)), filters_(std::move(filters)), rocks_(std::move(rocks)) {}
 
   [[nodiscard]] StoreTraits traits() const override { return {}; }
 
@@ -167,6 +165,11 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     return a.rows == b.rows && a.op->row == b.op->row;
   }
 
+  static bool is_auxiliary(const Write& write) {
+    const auto* mutation = std::get_if<Mutation>(&write.op->request);
+    return mutation != nullptr && mutation->auxiliary;
+  }
+
   static void fail(std::span<const Write> writes, const Error& error) {
     for (const Write& write : writes) {
       write.op->applied = false;
@@ -193,6 +196,9 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
       hashes.push_back(std::hash<std::string_view>()(write.op->row) + write.rows->id);
     }
 
+    const Durability durability =
+        std::ranges::all_of(writes, is_auxiliary) ? Durability::with_next_write : Durability::now;
+
     const RowLocks::Hold hold(locks_, std::move(hashes));
     Staging staging;
     staging.now = now();
@@ -207,7 +213,7 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
       }
       stage_row({first, next}, staging);
       if (next == writes.end() || staging.batch.GetDataSize() >= max_commit_bytes) {
-        if (const auto committed = commit(staging.batch); !committed) {
+        if (const auto committed = commit(staging.batch, durability); !committed) {
           fail({uncommitted, next}, committed.error());
         }
         staging.batch.Clear();
@@ -279,7 +285,10 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     return Error(Errc::denied, "database is open with mode=read").with("folder", rocks_->path());
   }
 
-  Result<void> commit(rocksdb::WriteBatch& batch) {
+  /// There is one log, so a sync covers every earlier write.
+  enum class Durability { now, with_next_write };
+
+  Result<void> commit(rocksdb::WriteBatch& batch, Durability durability = Durability::now) {
     if (!rocks_->writable()) {
       return read_only();
     }
@@ -291,7 +300,9 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
     if (!anchored_.load(std::memory_order_relaxed) && !anchored_.exchange(true)) {
       batch.Put(anchor_key(), "").PermitUncheckedError();
     }
-    const rocksdb::Status status = rocks_->db().Write(write_options_, &batch);
+    rocksdb::WriteOptions options;
+    options.sync = settings_.sync && durability == Durability::now;
+    const rocksdb::Status status = rocks_->db().Write(options, &batch);
     if (!status.ok()) {
       // The log may hold the write, in which case it appears when the folder is next opened.
       return Error(Errc::outcome_unknown, "cannot write to the database")
@@ -363,7 +374,6 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
   std::shared_ptr<ExpiryFilters> filters_;
   Rocks::Ptr rocks_;
   rocksdb::ReadOptions read_options_;
-  rocksdb::WriteOptions write_options_;
   RowLocks locks_;
   TableId last_id_ = own_id;
   std::atomic<bool> anchored_ = false;

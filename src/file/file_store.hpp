@@ -15,7 +15,7 @@ namespace hbdao::file {
 struct Settings {
   std::filesystem::path folder;
   Access access = Access::write;
-  bool sync = false;     ///< Whether a write waits for the disk.
+  bool sync = true;      ///< Whether a write waits for the disk.
   bool recover = false;  ///< Whether to give up the writes that follow damage in the log.
   embedded::Clock clock = embedded::wall_clock;
   /// Files are rewritten without their expired cells once they are as old as the shortest TTL,

@@ -7,3 +7,14 @@ file_test = executable(
   dependencies: [test_dep, rocksdb_dep],
 )
 test('file', file_test, depends: file_writer, timeout: 600)
+
+# A program of its own, since it replaces fdatasync.
+power_loss_test = executable(
+  'power_loss_test',
+  'power_loss_test.cpp',
+  hbdao_generator.process('meter.hpp'),
+  dependencies: test_dep,
+  export_dynamic: true,
+  override_options: 'optimization=0',
+)
+test('power_loss', power_loss_test)

@@ -162,7 +162,7 @@ class FileProcesses : public testing::Test {
 };
 
 TEST_F(FileProcesses, KillDuringSingleWritesLosesNoAcknowledgedOne) {
-  kill_repeatedly(30, {}, 2000);
+  kill_repeatedly(10, {}, 200);
 }
 
 TEST_F(FileProcesses, KillDuringBatchesLosesNoneAndTearsNone) {
@@ -173,8 +173,8 @@ TEST_F(FileProcesses, KillWhileMemoryIsFlushedLosesNothing) {
   kill_repeatedly(4, {.batch = 10, .padding = 50'000}, 2000);
 }
 
-TEST_F(FileProcesses, KillDuringSyncedWritesLosesNothing) {
-  kill_repeatedly(5, {.batch = 3}, 100, "?sync=true");
+TEST_F(FileProcesses, KillDuringUnsyncedWritesLosesNothing) {
+  kill_repeatedly(30, {}, 2000, "?sync=false");
 }
 
 TEST_F(FileProcesses, DamageWithinTheLogIsReportedUntilItsLossIsAccepted) {

@@ -47,7 +47,8 @@ class TestDatabase {
       store_ = std::make_shared<MemoryStore>(MemoryStore::Settings{
           .stamping = backend == Backend::coarse ? Stamping::like_hbase : Stamping::increasing});
     } else {
-      const std::string url = backend == Backend::file    ? "file://" + folder_.path().string()
+      const std::string url = backend == Backend::file
+                                  ? "file://" + folder_.path().string() + "?sync=false"
                               : backend == Backend::hbase ? hbase_url()
                                                           : thrift_url();
       store_ = open_store(url).value();

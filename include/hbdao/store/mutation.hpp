@@ -55,6 +55,8 @@ class Mutation {
  public:
   /// When set, the store applies the changes only if this passes, in the same atomic step.
   std::optional<Guard> guard;
+  /// A power loss may undo it, unless a later write that is not auxiliary has been acknowledged.
+  bool auxiliary = false;
 
   void reserve(std::size_t changes, std::size_t value_bytes) {
     entries_.reserve(changes);

@@ -60,18 +60,24 @@ inline bool yields_key(const Schema& schema, const Index& index, const Row& row,
   return own && *own == key;
 }
 
+/// An entry matters only once its row's commit has followed, and a stale one does no harm.
+inline RowOp entry_write(std::string_view table, std::string_view key, Mutation mutation) {
+  mutation.auxiliary = true;
+  return {table, key, std::move(mutation)};
+}
+
 inline RowOp entry_put(std::string_view table, std::string_view key, std::string_view token,
                        std::string_view row_key) {
   Mutation mutation;
   mutation.put(default_family, token, row_key);
-  return {table, key, std::move(mutation)};
+  return entry_write(table, key, std::move(mutation));
 }
 
 /// No later entry has this token, so deleting "now" cannot hide one.
 inline RowOp entry_delete(std::string_view table, std::string_view key, std::string_view token) {
   Mutation mutation;
   mutation.remove(default_family, token, store_time);
-  return {table, key, std::move(mutation)};
+  return entry_write(table, key, std::move(mutation));
 }
 
 /// For a step that prepares a write, which is then known not to have been applied.
