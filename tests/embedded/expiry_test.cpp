@@ -44,13 +44,13 @@ TEST_P(MemoryExpiry, CellsOfOneMutationGoTogetherJustAfterTheirTimeToLive) {
   EXPECT_THAT(client.values("r"), IsEmpty());
 }
 
-TEST_P(MemoryExpiry, HotRowLivesLongerByJustWhatItRanAhead) {
+TEST_P(MemoryExpiry, HotRowExpiresOnTimeUnlessStampedAsByHBase) {
   for (int i = 0; i <= 300; ++i) {
     client.run("r", Increment{"f", "n", 1});
   }
-  now = 11'300;
+  now = GetParam() == Stamping::like_hbase ? 11'300 : 11'000;
   EXPECT_EQ(client.get("r").cells.size(), 1U);
-  now = 11'301;
+  ++now;
   EXPECT_THAT(client.values("r"), IsEmpty());
 }
 

@@ -25,8 +25,10 @@ class Model {
   using Visible = std::map<ColumnName, Version>;
 
   /// Only the family `ab` expires, and only if `ttl` is not zero.
-  Model(Stamping stamping, std::int64_t ttl)
-      : like_hbase_(stamping == Stamping::like_hbase), ttl_(ttl) {}
+  Model(Stamping stamping, std::int64_t ttl, bool with_history)
+      : like_hbase_(stamping == Stamping::like_hbase),
+        ttl_(ttl),
+        step_(like_hbase_ || ttl == 0 || with_history ? 1 : 0) {}
 
   Visible row(const std::string& key, std::int64_t now) {
     Visible visible;
@@ -63,7 +65,7 @@ class Model {
     const std::string key(op.row);
     Visible before = row(key, now);
     if (!like_hbase_ && !before.empty()) {
-      now = std::max(now, latest_[key] + 1);
+      now = std::max(now, latest_[key] + step_);
     }
     Version tested{};
     if (const Guard* guard = guard_of(op)) {
@@ -89,7 +91,7 @@ class Model {
       op.total = increment->amount;
       if (old != before.end()) {
         op.total += read_big_endian<std::int64_t>(old->second.value.data());
-        now = std::max(now, old->second.timestamp + 1);
+        now = std::max(now, old->second.timestamp + step_);
       }
       std::string value;
       append_big_endian(value, op.total);
@@ -137,6 +139,7 @@ class Model {
 
   bool like_hbase_;
   std::int64_t ttl_;
+  std::int64_t step_;  ///< From one write's timestamp to the next, at least.
   std::map<std::string, std::map<ColumnName, History>> rows_;
   std::map<std::string, std::int64_t> latest_;
 };
@@ -154,7 +157,7 @@ class Comparison {
       : random_(seed),
         ttl_(seed % 2),
         with_history_(seed % 3 != 0),
-        model_(stamping, ttl_.count() * 1000) {
+        model_(stamping, ttl_.count() * 1000, with_history_) {
     for (int i = 0; i < 40; ++i) {
       keys_.push_back(std::string(1, "\0k\xFF"[i % 3]) + std::string(i / 3, '\0'));
     }

@@ -22,8 +22,8 @@ namespace hbdao {
 /// How an embedded store gives timestamps.
 enum class Stamping {
   /// The clock's milliseconds, raised above every timestamp that was written to the row, so a
-  /// `store_time` put is never hidden. A delete leaves nothing behind. A row that is written more
-  /// than once a millisecond runs ahead of the clock, and its cells expire that much later.
+  /// `store_time` put is never hidden. A delete leaves nothing behind. In a table that has a TTL
+  /// and one version, writes may share a timestamp, so that a hot row expires on time.
   increasing,
   /// For tests: as HBase does. Tombstones stay for ever, and hide puts that are not newer.
   like_hbase,
@@ -56,7 +56,7 @@ class RowEditor {
       row = RowReader(std::nullopt);  // The same, whether or not it has been freed yet.
     }
     if (!like_hbase_ && !row.damaged()) {
-      now = std::max(now, row.stamp() + 1);
+      now = std::max(now, row.stamp() + (shares_timestamps(families) ? 0 : 1));
     }
     Times times{.put = now, .remove = now};
     if (const Guard* guard = guard_of(op)) {
@@ -91,6 +91,11 @@ class RowEditor {
       return std::nullopt;
     }
     return PackedColumn{};
+  }
+
+  static bool shares_timestamps(std::span<const FamilySpec> families) {
+    const auto expires = [](const FamilySpec& family) { return family.ttl.count() != 0; };
+    return std::ranges::any_of(families, expires) && !keeps_history(families);
   }
 
   static bool has_expired(RowReader row) {
