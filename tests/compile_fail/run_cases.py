@@ -90,7 +90,8 @@ def generate(generator: str, include: str, cases: list[Case], folder: Path) -> l
     pieces = []
     for case in cases:
         piece, alias, rest = rest.partition(f"::hbdao::Dao<::{case.entity}>;\n")
-        pieces.append(pragmas + piece + alias)
+        body = pragmas + piece + alias
+        pieces.append(f"#pragma GCC diagnostic push\n{body}#pragma GCC diagnostic pop\n")
     return pieces
 
 

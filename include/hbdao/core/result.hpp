@@ -5,6 +5,8 @@
 #include <boost/system/result.hpp>
 
 #include <initializer_list>
+#include <optional>
+#include <type_traits>
 
 namespace hbdao {
 
@@ -14,10 +16,32 @@ namespace hbdao {
   throw Exception(error);
 }
 
+namespace detail {
+
+/// Whether a value of this type says yes or no by itself.
+template <class T>
+inline constexpr bool is_answer = std::is_same_v<T, bool>;
+
+template <class T>
+inline constexpr bool is_answer<std::optional<T>> = true;
+
+}  // namespace detail
+
 /// A `T` or an `Error`. `value()` throws `Exception` when it holds an error.
 template <class T>
 struct [[nodiscard]] Result : boost::system::result<T, Error> {
   using boost::system::result<T, Error>::result;
+
+  constexpr explicit operator bool() const& noexcept { return this->has_value(); }
+
+  /// `if (dao.exists(key))` would hold for a missing row too.
+  [[deprecated(
+      "this tests whether the call worked, not its answer: add .value()")]] constexpr explicit
+  operator bool() && noexcept
+    requires detail::is_answer<T>
+  {
+    return this->has_value();
+  }
 };
 
 namespace detail {
