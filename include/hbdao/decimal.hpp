@@ -51,7 +51,7 @@ class Decimal {
   static Result<Decimal> parse(std::string_view text) {
     const auto split = std::min(text.find_first_of("eE"), text.size());
     const auto exponent =
-        split == text.size() ? 0 : detail::read_number<int>(without_plus(text.substr(split + 1)));
+        split == text.size() ? 0 : parse_decimal<int>(without_plus(text.substr(split + 1)));
     const bool negative = text.starts_with('-');
     std::string digits(negative ? text.substr(1, split - 1) : without_plus(text.substr(0, split)));
     const auto point = std::min(digits.find('.'), digits.size());

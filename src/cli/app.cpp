@@ -30,6 +30,19 @@ bool means_entity(Session& session) {
   return entity;
 }
 
+/// Runs a command on raw cells. A name that is no table's may be a slip for an entity's.
+Exit on_cells(Session& session, Command command) try {
+  return command(session);
+} catch (const Exception& failure) {
+  const std::string& name = session.arguments.subject;
+  if (failure.error().code() != Errc::table_missing || session.entity_names().empty() ||
+      session.has_entity(name)) {
+    throw;
+  }
+  fail(Exit::not_found, "{}\nNor is there an entity {}; this program has {}.",
+       as_failure(failure).what(), quote(name), joined(session.entity_names()));
+}
+
 /// Fills `Arguments`, and notes which command is meant.
 class Grammar {
  public:
@@ -114,7 +127,7 @@ class Grammar {
                              double least, double most) {
     using Number = detail::WithoutOptional<Target>;
     const auto keep = [=, &target](const std::string& value) {
-      const auto parsed = detail::read_number<Number>(value);
+      const auto parsed = parse_decimal<Number>(value);
       if (!parsed ||
           !(static_cast<double>(*parsed) >= least && static_cast<double>(*parsed) <= most)) {
         throw CLI::ValidationError(name,
@@ -196,11 +209,11 @@ class Grammar {
   void add_yes(App& to) { flag(to, "-y,--yes", arguments.yes, "Do not ask"); }
 
   void add_row_commands() {
-    App& get =
-        add_for_table("get", "Print one row",
-                      has_entities_ ? "get Flight F20130101000001 --columns carrier,dest"
-                                    : "get T_EVENT 'user7\\x00\\x01'",
-                      [](Session& s) { return means_entity(s) ? get_row(s) : get_cells(s); });
+    App& get = add_for_table(
+        "get", "Print one row",
+        has_entities_ ? "get Flight F20130101000001 --columns carrier,dest"
+                      : "get T_EVENT 'user7\\x00\\x01'",
+        [](Session& s) { return means_entity(s) ? get_row(s) : on_cells(s, get_cells); });
     add_values(get, "KEY", "The key's members in order, or a raw key with \\xNN")->required();
     add_query(get);
     add_output(get);
@@ -210,7 +223,7 @@ class Grammar {
         "scan", "Print rows",
         has_entities_ ? "scan Flight --where 'dep_delay > 600' --order 'desc(dep_delay)' --limit 5"
                       : "scan T_FLIGHT --starts-with F201307 --limit 5",
-        [](Session& s) { return means_entity(s) ? scan_rows(s) : scan_cells(s); });
+        [](Session& s) { return means_entity(s) ? scan_rows(s) : on_cells(s, scan_cells); });
     add_query(scan);
     add_output(scan);
     add_raw(scan);
@@ -271,6 +284,8 @@ class Grammar {
          "Rows without ids that an import has stored are the same");
     flag(in, "--anew", arguments.anew, "Such rows are new ones");
     in.get_option("--anew")->excludes("--resume");
+    flag(in, "--keep-stored", arguments.keep_stored,
+         "A row that exists keeps its counters, and histories that the file lacks");
 
     App& out =
         add_for_entity(app, "export", "Write rows to stdout, in a form that import reads",

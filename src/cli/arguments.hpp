@@ -52,6 +52,7 @@ struct Arguments {
   std::string rejects{};
   bool resume = false;
   bool anew = false;
+  bool keep_stored = false;
 
   std::size_t parallel = 4;
   std::size_t rate = 0;

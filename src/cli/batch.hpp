@@ -40,6 +40,9 @@ std::vector<bool> exist(model::Table& table, const Batch& rows);
 /// False if that cannot be told.
 bool is_empty(model::Table& table);
 
+/// Refuses the waiting rows that ask for what no put does: another count, or null for a history.
+void refuse_what_put_would_keep(model::Table& table, const Entity& entity, Batch rows);
+
 /// Stores the waiting rows, and sets their fates. Throws if the database fails, not a row.
 void store_batch(model::Table& table, const Entity& entity, const Batch& rows);
 

@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/attribute.hpp"
+
 namespace hbdao::engine {
 struct Schema;
 class TableNames;
@@ -19,46 +21,6 @@ class TableNames;
 namespace hbdao::command_line {
 
 using engine::OwnedEntity;
-
-/// How a member's value is spelled outside the database.
-enum class Shape {
-  text,
-  integer,
-  real,
-  decimal,
-  boolean,
-  enumeration,
-  date,
-  time,
-  json,
-  binary,
-  other
-};
-
-inline bool is_number(Shape shape) {
-  return shape == Shape::integer || shape == Shape::real || shape == Shape::decimal;
-}
-
-void append_json_value(std::string& out, Shape shape, std::string_view text);
-
-/// A member, as a column of files and of output.
-struct Attribute {
-  std::string name;  ///< Such as `address.city`.
-  const engine::Field* field;
-  const model::Member* member;
-  const model::ValueType* type;  ///< Its codec for text. Null for a map.
-  Shape shape;
-  Comparison comparison{};
-
-  [[nodiscard]] bool nullable() const { return field->nullable(); }
-  [[nodiscard]] bool is_null(const void* entity) const;
-  /// Appends the text of a value that is not null.
-  void write(const void* entity, std::string& out) const;
-  /// Takes only what `write` gives. `Spelling` takes more.
-  [[nodiscard]] bool read(std::string_view text, void* entity) const;
-  /// Such as `a whole number from 0 to 255`.
-  [[nodiscard]] std::string expectation() const;
-};
 
 /// An entity type, with its members by name.
 class Entity {
@@ -76,8 +38,10 @@ class Entity {
   void copy(const void* from, void* to) const { erased_.copy(from, to); }
 
   [[nodiscard]] const std::vector<Attribute>& attributes() const { return attributes_; }
-  /// Those that together say all about a row.
+  /// Those that together say all about a row as it is now.
   [[nodiscard]] std::vector<const Attribute*> columns() const;
+  /// The same, and then the histories.
+  [[nodiscard]] std::vector<const Attribute*> exported_columns() const;
   /// In the order that `Dao::get` takes them.
   [[nodiscard]] const std::vector<const Attribute*>& key() const { return key_; }
   /// The member that holds a serial id, or null.

@@ -99,6 +99,7 @@ void EntityReader::read(void* entity) {
   }
   entity_.type().reset(entity);
   nulls_.clear();
+  newest_values_.clear();
   const Datum* current = nullptr;
   try {
     for (const Datum& datum : record_.data) {
@@ -107,7 +108,17 @@ void EntityReader::read(void* entity) {
         continue;
       }
       const std::string_view text = record_.text(datum);
-      means_null(datum, text) ? nulls_.push_back(&datum) : read_value(datum, text, entity);
+      if (means_null(datum, text)) {
+        nulls_.push_back(&datum);
+      } else if (datum.attribute->is_versioned()) {
+        newest_values_.push_back(&datum);
+      } else {
+        read_value(datum, text, entity);
+      }
+    }
+    for (const Datum* datum : newest_values_) {
+      current = datum;
+      read_newest(*datum, record_.text(*datum), entity);
     }
     // Only now is it known which optional structs are there.
     for (const Datum* datum : nulls_) {
@@ -176,9 +187,23 @@ void EntityReader::read_value(const Datum& datum, std::string_view text, void* e
   }
 }
 
+/// A value with which its history does not end is a further version.
+void EntityReader::read_newest(const Datum& datum, std::string_view text, void* entity) {
+  const Attribute& attribute = *datum.attribute;
+  const OwnedEntity alone = entity_.create();
+  read_value(datum, text, alone.get());
+  if (attribute.text(alone.get()) != attribute.text(entity)) {
+    attribute.field->access->history->append(entity, store_time);
+    read_value(datum, text, entity);
+  }
+}
+
 void EntityReader::read_null(const Datum& datum, std::string_view text, void* entity) const {
   const Attribute& attribute = *datum.attribute;
   const engine::Field& field = *attribute.field;
+  if (attribute.is_versioned() && !attribute.is_null(entity)) {
+    fail(Exit::bad_data, "it has no value, but its history has; fill the one, or empty the other");
+  }
   if (field.access->optional || attribute.is_null(entity) || is_supplied(entity_, attribute)) {
     return;
   }

@@ -34,6 +34,7 @@ class EntityReader {
   void look_ahead();
   [[nodiscard]] bool means_null(const Datum& datum, std::string_view text) const;
   void read_value(const Datum& datum, std::string_view text, void* entity);
+  void read_newest(const Datum& datum, std::string_view text, void* entity);
   void read_null(const Datum& datum, std::string_view text, void* entity) const;
   [[nodiscard]] std::string place_of(const Datum& datum) const;
 
@@ -46,6 +47,8 @@ class EntityReader {
   std::exception_ptr failure_ahead_;
   Record record_;
   std::vector<const Datum*> nulls_;
+  std::vector<const Datum*>
+      newest_values_;  ///< Of `Versioned` members, which follow their histories.
 };
 
 }  // namespace hbdao::command_line

@@ -89,6 +89,9 @@ class Importer {
         std::ranges::for_each(batch, [this](const Incoming* row) { stored_.add(row->line); });
       } else {
         numbering_.assign(batch);
+        if (!arguments_.keep_stored) {
+          compare_with_stored(batch);
+        }
         storing_ = std::move(batch);
         const auto store = [this] { store_batch(*table_, entity_, storing_); };
         storer_ = boost::asio::post(storing_thread_, std::packaged_task<void()>(store));
@@ -119,13 +122,29 @@ class Importer {
       if (accept(row)) {
         batch.push_back(&row);
         bytes += record.source.size();
-      } else if (!goes_past_faults()) {
-        fail(Exit::bad_data, "{}", placed(row));
       } else {
-        reject(row);
+        reject_or_stop(row);
       }
     }
     return batch;
+  }
+
+  void compare_with_stored(Batch& batch) {
+    refuse_what_put_would_keep(*table_, entity_, batch);
+    const auto is_refused = [](const Incoming* row) { return row->fate == Fate::refused; };
+    for (const Incoming* row : batch) {
+      if (is_refused(row)) {
+        reject_or_stop(*row);
+      }
+    }
+    std::erase_if(batch, is_refused);
+  }
+
+  void reject_or_stop(const Incoming& row) {
+    if (!goes_past_faults()) {
+      fail(Exit::bad_data, "{}", placed(row));
+    }
+    reject(row);
   }
 
   bool accept(Incoming& row) {

@@ -63,32 +63,35 @@ Journal::Journal(Session& session, const Entity& entity, std::span<const Numbere
     : session_(session),
       table_(entity.schema().serial_table),
       prefix_("~import/" + entity.schema().name + "/"),
-      run_(new_name()),
-      import_(run_) {
-  const SpillMap::Key whole = SpillMap::key_of(packed_fingerprints(opening));
-  std::vector<std::string> anchors{fmt::format("{}opening/{:016x}", prefix_, whole.high)};
+      import_(new_name()) {
+  const std::string opening_row = fmt::format("{}opening/{:016x}", prefix_,
+                                              SpillMap::key_of(packed_fingerprints(opening)).high);
+  std::vector<std::string> anchors;
   for (const Numbered& row : opening) {
     anchors.push_back(fmt::format("{}row/{:016x}", prefix_, row.fingerprint));
   }
-  if (!session.arguments.anew) {
-    choose_earlier(opening, anchors);
-  }
-  if (import_ != run_) {
+  const std::string same_opening = read(opening_row, "IMPORT");
+  const std::string earlier = session.arguments.anew  ? ""
+                              : !same_opening.empty() ? same_opening
+                                                      : find_earlier(opening, anchors);
+  if (!earlier.empty()) {
+    import_ = earlier;
     continues_ = import_.substr(0, import_.find('.')) + "Z";
     load();
   } else if (session.arguments.resume) {
     fail(Exit::not_found, "no earlier import had the first rows of this file");
   }
+  put(opening_row, "IMPORT", import_, same_opening);
   put(prefix_ + import_, "SAMPLE",
       packed_fingerprints(opening.first(std::min(opening.size(), sample_rows))));
-  anchors.resize(std::min(anchors.size(), anchor_rows + 1));
+  anchors.resize(std::min(anchors.size(), anchor_rows));
   for (const std::string& anchor : anchors) {
     put(anchor, import_, "");
   }
 }
 
-void Journal::choose_earlier(std::span<const Numbered> opening,
-                             const std::vector<std::string>& anchors) {
+std::string Journal::find_earlier(std::span<const Numbered> opening,
+                                  const std::vector<std::string>& anchors) {
   std::set<std::string, std::greater<>> candidates;
   std::vector<RowOp> gets;
   gets.reserve(anchors.size());
@@ -98,10 +101,6 @@ void Journal::choose_earlier(std::span<const Numbered> opening,
   session_.execute(gets);
   for (const RowOp& get : gets) {
     const std::span<const Cell> cells = get.found.cells;
-    if (&get == gets.data() && !cells.empty()) {
-      import_ = cells.back().qualifier;
-      return;
-    }
     for (const Cell& cell : cells.last(std::min(cells.size(), newest_per_anchor))) {
       candidates.emplace(cell.qualifier);
     }
@@ -117,8 +116,7 @@ void Journal::choose_earlier(std::span<const Numbered> opening,
     const bool alike = shared > 0 && 2 * shared >= std::min(size, opening.size());
     if ((shared == size && alike && value_of(get.found, "COMPLETE").empty()) ||
         (shared > 0 && session_.arguments.resume)) {
-      import_ = candidate;
-      return;
+      return candidate;
     }
     if (alike && doubt.empty()) {
       doubt = fmt::format("this file has {} of the first {} of the import of {}Z", grouped(shared),
@@ -132,6 +130,7 @@ void Journal::choose_earlier(std::span<const Numbered> opening,
          "them; --anew stores them again under new ids",
          doubt);
   }
+  return "";
 }
 
 /// Backward, so that rows which are alike end up chained in their order.
@@ -139,6 +138,7 @@ void Journal::load() {
   const std::string rows = prefix_ + import_ + "/";
   const Scan batches{table_, {rows, engine::after_prefix(rows)}, Direction::backward};
   session_.scan(batches, [this](const Row& row) {
+    ++batches_;
     for (std::string_view rest = value_of(row, "ROWS"); rest.size() >= 16; rest.remove_suffix(16)) {
       const auto fingerprint = read_big_endian<std::uint64_t>(rest.end() - 16);
       const auto number = read_big_endian<std::uint64_t>(rest.end() - 8);
@@ -197,17 +197,30 @@ void Journal::record(std::span<const Numbered> rows) {
     append_big_endian(bytes, row.number);
   }
   if (!rows.empty()) {
-    put(fmt::format("{}{}/{}/{:010}", prefix_, import_, run_, batches_++), "ROWS", bytes);
+    put(fmt::format("{}{}/{:010}", prefix_, import_, batches_++), "ROWS", bytes, "");
   }
 }
 
 void Journal::complete() { put(prefix_ + import_, "COMPLETE", "true"); }
 
-void Journal::put(const std::string& row, std::string_view qualifier, std::string_view value) {
+std::string Journal::read(const std::string& row, std::string_view qualifier) {
+  RowOp op{table_, row, Get{}};
+  session_.execute({&op, 1});
+  return std::string(value_of(op.found, qualifier));
+}
+
+void Journal::put(const std::string& row, std::string_view qualifier, std::string_view value,
+                  std::optional<std::string> expected) {
   Mutation mutation;
+  if (expected) {
+    mutation.guard = Guard{family, qualifier, std::move(*expected)};
+  }
   mutation.put(family, qualifier, value);
   RowOp op{table_, row, std::move(mutation)};
   session_.execute({&op, 1});
+  if (!op.applied) {
+    fail(Exit::unreachable, "another import of this file is running, and has overtaken this one");
+  }
 }
 
 }  // namespace hbdao::command_line

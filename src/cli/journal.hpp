@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,6 +21,7 @@ struct Numbered {
 
 /// Remembers, in the serial table, which id an import gave to which row. It is written before the
 /// rows are, so that however an import ends, the next one of that file gives them the same ids.
+/// Each batch takes the next place by a conditional write, so of two runs at once only one goes on.
 /// docs/cli.md has its layout.
 class Journal {
  public:
@@ -39,15 +41,19 @@ class Journal {
   [[nodiscard]] std::size_t unclaimed() const { return unclaimed_; }
 
  private:
-  void choose_earlier(std::span<const Numbered> opening, const std::vector<std::string>& anchors);
+  /// The name of an import that began with like rows, or else empty.
+  std::string find_earlier(std::span<const Numbered> opening,
+                           const std::vector<std::string>& anchors);
   void load();
   bool claim(std::uint64_t number);
-  void put(const std::string& row, std::string_view qualifier, std::string_view value);
+  std::string read(const std::string& row, std::string_view qualifier);
+  /// Fails unless the cell is as `expected`, if that is given.
+  void put(const std::string& row, std::string_view qualifier, std::string_view value,
+           std::optional<std::string> expected = {});
 
   Session& session_;
   const std::string& table_;
   std::string prefix_;
-  std::string run_;
   std::string import_;
   std::string continues_;
   std::size_t batches_ = 0;

@@ -19,6 +19,7 @@ hbdao_cli_lib = library(
   'hbdao-cli',
   'advise.cpp',
   'app.cpp',
+  'attribute.cpp',
   'batch.cpp',
   'cells.cpp',
   'console.cpp',

@@ -17,18 +17,26 @@ namespace {
 
 using model::Verb;
 
-std::vector<const Attribute*> chosen_columns(const Entity& entity, const Arguments& arguments) {
+/// Those of `all` that `--columns` names, or that lie in a struct that it names.
+std::vector<const Attribute*> chosen_columns(const Entity& entity, const Arguments& arguments,
+                                             const std::vector<const Attribute*>& all) {
   std::vector<const Attribute*> chosen;
   for (const std::string& name : arguments.columns) {
-    const std::size_t before = chosen.size();
-    std::ranges::copy_if(entity.columns(), std::back_inserter(chosen), [&](const Attribute* inner) {
-      return (inner->name + ".").starts_with(name + ".");
+    std::vector<const Attribute*> named = all;
+    std::erase_if(named, [&name](const Attribute* inner) {
+      return !(inner->field->path + ".").starts_with(name + ".");
     });
-    if (chosen.size() == before) {
-      chosen.push_back(&entity.at(name));
+    for (const Attribute* column : named.empty() ? std::vector{&entity.at(name)} : named) {
+      if (std::ranges::find(chosen, column) == chosen.end()) {
+        chosen.push_back(column);
+      }
     }
   }
-  return chosen.empty() ? entity.columns() : chosen;
+  return chosen.empty() ? all : chosen;
+}
+
+std::vector<const Attribute*> chosen_columns(const Entity& entity, const Arguments& arguments) {
+  return chosen_columns(entity, arguments, entity.columns());
 }
 
 /// Prints entities, a row for each.
@@ -133,8 +141,8 @@ Exit explain(Session& session, const Entity& entity, const model::QuerySpec& que
   return Exit::ok;
 }
 
-Exit write_rows(Session& session, Format format) {
-  const Entity& entity = session.entity();
+Exit write_rows(Session& session, const Entity& entity,
+                const std::vector<const Attribute*>& columns, Format format) {
   model::QuerySpec query = query_of(entity, session.arguments);
   if (session.arguments.explain) {
     return explain(session, entity, query);
@@ -147,7 +155,8 @@ Exit write_rows(Session& session, Format format) {
     };
   }
   const auto table = session.table(entity);
-  EntityWriter writer(chosen_columns(entity, session.arguments), format, session.arguments);
+  EntityWriter writer(chosen_columns(entity, session.arguments, columns), format,
+                      session.arguments);
   Progress progress("Reading", row_counter(table, query));
   std::size_t rows = 0;
   const auto write = [&](void* row) {
@@ -187,6 +196,10 @@ class Assignments {
         fail(Exit::usage, "expected NAME=VALUE, but found {}", quote(text));
       }
       const Attribute& attribute = entity.at(text.substr(0, sign));
+      if (attribute.is_history) {
+        fail(Exit::usage, "put adds one version, with {}=VALUE; import takes a history",
+             attribute.field->path);
+      }
       if (sets(&attribute)) {
         fail(Exit::usage, "{} is given twice", attribute.name);
       }
@@ -275,8 +288,7 @@ Exit put_row(Session& session) {
   }
   const auto change = [&](void* stored) {
     for (const Attribute& kept : entity.attributes()) {
-      if (assignments.sets(&kept) && ((kept.type != nullptr && kept.type->is_counter()) ||
-                                      kept.field == entity.schema().version)) {
+      if (assignments.sets(&kept) && (kept.is_counter() || kept.field == entity.schema().version)) {
         fail(Exit::usage, "{} of a stored row cannot be set: the database keeps it", kept.name);
       }
     }
@@ -337,11 +349,16 @@ Exit erase_rows(Session& session) {
   return Exit::ok;
 }
 
-Exit scan_rows(Session& session) { return write_rows(session, session.arguments.format); }
+Exit scan_rows(Session& session) {
+  const Entity& entity = session.entity();
+  return write_rows(session, entity, entity.columns(), session.arguments.format);
+}
 
 Exit export_rows(Session& session) {
   const Format format = session.arguments.format;
-  return write_rows(session, format == Format::automatic ? Format::csv : format);
+  const Entity& entity = session.entity();
+  return write_rows(session, entity, entity.exported_columns(),
+                    format == Format::automatic ? Format::csv : format);
 }
 
 Exit count_rows(Session& session) {

@@ -1,6 +1,6 @@
 #include "cli/serial_source.hpp"
 
-#include <hbdao/engine/catalog/permit.hpp>
+#include <hbdao/engine/catalog/catalog_cache.hpp>
 #include <hbdao/engine/context.hpp>
 #include <hbdao/engine/write/serial_counter.hpp>
 

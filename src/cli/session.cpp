@@ -178,7 +178,7 @@ Failure as_failure(const std::exception& error) {
   const auto* refusal = dynamic_cast<const Exception*>(&error);
   switch (refusal != nullptr ? refusal->error().code() : Errc::none) {
     case Errc::invalid_argument:
-      if (refusal->error().hint().starts_with("add limit(n)")) {
+      if (!refusal->error().context("order_by").empty()) {
         return {Exit::usage, refusal->error().with_hint("add --limit, or an index").message()};
       }
       [[fallthrough]];
@@ -196,6 +196,10 @@ Failure as_failure(const std::exception& error) {
     case Errc::not_adopted:
       return {Exit::needs_attention,
               refusal->error().with_hint("`schema apply` adopts it, if you consent").message()};
+    case Errc::index_not_ready:
+      return {
+          Exit::needs_attention,
+          refusal->error().with_hint("run `schema apply`, and then `index backfill`").message()};
     case Errc::not_found:
       return {Exit::not_found, error.what()};
     case Errc::bad_cell:

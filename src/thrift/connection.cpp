@@ -225,7 +225,7 @@ class GatewayConnection final : public Connection {
  private:
   static Failure from_application(const apache_thrift::TApplicationException& error) {
     if (error.getType() == apache_thrift::TApplicationException::UNKNOWN_METHOD) {
-      return {Error(Errc::unsupported, "port is not a Thrift2 gateway of HBase 2.3 or later")
+      return {Error(Errc::unsupported, "port is not a Thrift2 gateway of HBase 2.4 or later")
                   .with_cause(error.what())};
     }
     return {Error(Errc::store_failure, "gateway failed")

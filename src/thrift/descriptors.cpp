@@ -20,7 +20,7 @@ using Setter = bool (*)(Family&, const std::string&);
 
 template <auto Set>
 bool set_number(Family& family, const std::string& text) {
-  const auto number = attribute_number<std::int32_t>(text);
+  const auto number = parse_decimal<std::int32_t>(text);
   (family.*Set)(number.value_or(0));
   return number && std::to_string(*number) == text;
 }

@@ -1,6 +1,7 @@
 #include "thrift/settings.hpp"
 
-#include <charconv>
+#include <hbdao/core/bytes.hpp>
+
 #include <utility>
 
 namespace hbdao::thrift {
@@ -8,9 +9,8 @@ namespace {
 
 std::size_t take_number(Url& url, const std::string& name, std::size_t usual, std::size_t most) {
   const std::string text = url.take(name).value_or(std::to_string(usual));
-  const char* const end = text.data() + text.size();
-  std::size_t number = 0;
-  if (std::from_chars(text.data(), end, number).ptr != end || number == 0 || number > most) {
+  const std::size_t number = parse_decimal<std::size_t>(text).value_or(0);
+  if (number == 0 || number > most) {
     throw Exception(bad_parameter(name, text, "use a number from 1 to " + std::to_string(most)));
   }
   return number;

@@ -1,8 +1,9 @@
 #include "wire/address.hpp"
 
+#include <hbdao/core/bytes.hpp>
+
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 
 namespace hbdao::wire {
 namespace {
@@ -44,10 +45,8 @@ std::optional<Address> parse_address(std::string_view text) {
     return std::nullopt;
   }
   auto host = parse_host(text.substr(0, colon));
-  const std::string_view digits = text.substr(colon + 1);
-  std::uint16_t port = 0;
-  if (!host || std::from_chars(digits.begin(), digits.end(), port).ptr != digits.end() ||
-      port == 0) {
+  const auto port = parse_decimal<std::uint16_t>(text.substr(colon + 1)).value_or(0);
+  if (!host || port == 0) {
     return std::nullopt;
   }
   return Address{std::move(*host), port};

@@ -20,7 +20,7 @@ constexpr auto for_ever = static_cast<std::int32_t>(max_ttl.count() + 1);
 std::optional<std::int32_t> take_number(Attributes& values, const std::string& name,
                                         std::int32_t by_default) {
   const auto taken = values.extract(name);
-  return taken ? attribute_number<std::int32_t>(taken.mapped()) : by_default;
+  return taken ? parse_decimal<std::int32_t>(taken.mapped()) : by_default;
 }
 
 }  // namespace

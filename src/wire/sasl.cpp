@@ -14,22 +14,6 @@ constexpr std::size_t length_bytes = 4;
 /// Far above any ticket or error text.
 constexpr std::size_t max_handshake_bytes = std::size_t{1} << 20U;
 
-void append_sized(std::string& out, std::string_view bytes) {
-  append_big_endian(out, static_cast<std::uint32_t>(bytes.size()));
-  out.append(bytes);
-}
-
-/// None if `bytes` ends too soon.
-std::optional<std::string_view> take_sized(std::string_view& bytes) {
-  if (bytes.size() < length_bytes ||
-      bytes.size() - length_bytes < read_big_endian<std::uint32_t>(bytes.data())) {
-    return std::nullopt;
-  }
-  const auto part = bytes.substr(length_bytes, read_big_endian<std::uint32_t>(bytes.data()));
-  bytes.remove_prefix(length_bytes + part.size());
-  return part;
-}
-
 Failure refused(std::string_view words) {
   const Error error = Error(Errc::denied, "server refused the Kerberos ticket")
                           .with_cause(escape(words.substr(0, 500)));

@@ -167,10 +167,12 @@ class Upkeep(CommandTest):
         self.tool("import", "Note", stdin="id,author\n1,ann\n2,bob\n")
 
     def test_an_index_is_planned_filled_checked_and_dropped(self):
-        self.assertRegex(self.tool("schema", "plan", "IndexedNote").stdout, "^safe: .*by_author")
+        self.assertRegex(self.tool("schema", "plan", "IndexedNote").stdout, "^safe: .*index by_author")
         self.assertIn("index backfill", self.tool("schema", "apply", "IndexedNote").stderr)
         check = ["index", "check", "IndexedNote"]
         self.assertIn("by_author is declared", self.tool(*check, code=NEEDS_ATTENTION).stdout)
+        early = self.tool("scan", "IndexedNote", "--index", "by_author", code=NEEDS_ATTENTION)
+        self.assertIn("`index backfill`", early.stderr)
         self.tool("index", "backfill", "IndexedNote")
         self.assertEqual(self.tool("schema", "plan", "IndexedNote").stdout, "")
         self.assertRegex(self.tool(*check).stdout, r"entries +2\nmissing +0")
@@ -234,6 +236,8 @@ class WithoutDatabase(CommandTest):
 
     def test_bad_usage_says_what_there_is(self):
         self.assertIn("Contact, Thing", self.tool("count", "Nobody", code=USAGE).stderr)
+        self.tool("schema", "apply", "Contact")
+        self.assertIn("Contact, Thing", self.tool("scan", "Contacts", code=NOT_FOUND).stderr)
         self.tool("scan", "Contact", "--limit", "-1", code=USAGE)
         self.url = ""
         self.assertIn("HBDAO_URL", self.tool("tables", code=USAGE).stderr)

@@ -92,6 +92,16 @@ struct Device {
   HBDAO_ENTITY(key(c.id), field(c.label, formerly("NAME")));
 };
 
+struct Article {
+  int id = 0;
+  std::string author{};
+  hbdao::Counter likes{};
+  hbdao::Versioned<std::string> title{};
+  hbdao::Versioned<std::vector<int>> scores{};
+
+  HBDAO_ENTITY(key(c.id), field(c.title, family("h", versions(5))), field(c.scores, family("h")));
+};
+
 struct Sale {
   std::string id{};
   std::string item{};

@@ -175,7 +175,7 @@ class Files(CommandTest):
     def imported(self, entity, content, *options):
         self.setUp()
         self.tool("import", entity, *options, stdin=content)
-        return self.rows(entity)
+        return self.rows(entity, command="scan")
 
     def test_each_way_of_saving_gives_the_same_rows(self):
         for name, content in SAME.items():

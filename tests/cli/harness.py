@@ -69,8 +69,8 @@ class CommandTest(unittest.TestCase):
             pass
         return process.wait(), shown.decode().replace("\r\n", "\n")
 
-    def rows(self, entity, *arguments):
-        lines = self.tool("export", entity, "--format", "jsonl", *arguments).stdout
+    def rows(self, entity, *arguments, command="export"):
+        lines = self.tool(command, entity, "--format", "jsonl", *arguments).stdout
         return [json.loads(line) for line in lines.split("\n")[:-1]]
 
     def count(self, entity, *arguments):

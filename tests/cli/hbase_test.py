@@ -64,6 +64,26 @@ class Cluster(CommandTest):
         super().setUp()
         self.url = with_new_prefix(HBASE)
 
+    def test_a_run_that_another_of_its_file_overtakes_stops_and_duplicates_nothing(self):
+        self.tool("schema", "apply", "Sale")
+        slow = self.start("import", "Sale", stdin=PIPE, stderr=PIPE)
+        slow.stdin.write(f"item,cents\n{sales(1, 19_000)}".encode())
+        slow.stdin.flush()
+        while self.count("Sale") < 10_000:
+            self.assertIsNone(slow.poll())
+        self.tool("import", "Sale", stdin="item,cents\n" + sales(1, 21_000))
+        message = slow.communicate(sales(19_001, 21_000).encode())[1].decode()
+        self.assertEqual(self.count("Sale"), 21_000)
+        self.assertEqual(slow.returncode, UNREACHABLE)
+        self.assertIn("another import of this file", message)
+
+    def test_runs_of_one_file_that_start_together_store_it_once(self):
+        self.tool("schema", "apply", "Sale")
+        (self.folder / "sales.csv").write_text("item,cents\n" + sales(1, 500))
+        runs = [self.start("import", "Sale", "sales.csv", stderr=PIPE) for _ in range(6)]
+        self.assertIn(0, [run.wait() for run in runs])
+        self.assertEqual(self.count("Sale"), 500)
+
     def test_reflect_gives_a_struct_that_reads_a_table_written_by_java(self):
         table = self.url.partition("prefix=")[2] + "old_orders"
         source = Path(__file__).resolve().with_name("LegacyTable.java")

@@ -29,7 +29,7 @@ if get_option('b_sanitize') != 'none'
   cli_compile += '-fsanitize=' + get_option('b_sanitize')
 endif
 
-foreach name : ['files', 'import', 'commands', 'hbase']
+foreach name : ['files', 'import', 'restore', 'commands', 'hbase']
   test(
     'cli_' + name,
     find_program('python3'),

@@ -2,6 +2,7 @@
 #include "target.hpp"
 
 #include <hbdao/embedded/memory_store.hpp>
+#include <hbdao/engine/catalog/catalog_cache.hpp>
 #include <hbdao/engine/query/pager.hpp>
 
 #include <boost/algorithm/hex.hpp>

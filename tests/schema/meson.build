@@ -26,6 +26,7 @@ schema_test = executable(
   'evolution_test.cpp',
   'fields_test.cpp',
   'foreign_test.cpp',
+  'migration_test.cpp',
   'options_test.cpp',
   schema_messages,
   message_dao,

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <charconv>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -67,6 +69,30 @@ T read_big_endian(const char* in) {
     bits = (bits << 8U) | static_cast<unsigned char>(in[i]);
   }
   return static_cast<T>(bits);
+}
+
+/// Its length in 4 bytes, then `bytes`.
+inline void append_sized(std::string& out, std::string_view bytes) {
+  append_big_endian(out, static_cast<std::uint32_t>(bytes.size()));
+  out += bytes;
+}
+
+/// None if `in` ends too soon.
+inline std::optional<std::string_view> take_sized(std::string_view& in) {
+  if (in.size() < 4 || read_big_endian<std::uint32_t>(in.data()) > in.size() - 4) {
+    return std::nullopt;
+  }
+  const std::string_view bytes = in.substr(4, read_big_endian<std::uint32_t>(in.data()));
+  in.remove_prefix(4 + bytes.size());
+  return bytes;
+}
+
+/// None unless `text` is one number and nothing else.
+template <class T = std::uint64_t>
+std::optional<T> parse_decimal(std::string_view text) {
+  T number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace hbdao

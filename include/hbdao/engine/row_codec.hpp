@@ -27,12 +27,24 @@ inline Error row_error(const Schema& schema, std::string_view row, Errc code,
   return Error(code, summary).with("table", schema.table).with("row", row);
 }
 
+inline Error cell_error(const Schema& schema, std::string_view row, const Field& field,
+                        const Place& place, Errc code, std::string_view summary) {
+  return row_error(schema, row, code, summary)
+      .with("column", place.column())
+      .with("member", std::string(schema.type->name) + "::" + field.path)
+      .with("codec", place.codec.name());
+}
+
 inline Error cell_error(const Schema& schema, std::string_view row, const Field& field, Errc code,
                         std::string_view summary) {
-  return row_error(schema, row, code, summary)
-      .with("column", field.column())
-      .with("member", std::string(schema.type->name) + "::" + field.path)
-      .with("codec", field.codec.name());
+  return cell_error(schema, row, field, field, code, summary);
+}
+
+/// Whether a failure is one row's own, so that other rows may go on.
+inline bool is_fault_of_row(const Error& error) {
+  const Errc code = error.code();
+  return code == Errc::invalid_argument || code == Errc::duplicate_value ||
+         code == Errc::already_exists || code == Errc::bad_cell;
 }
 
 inline Result<std::string> encode_key(const Schema& schema, const void* entity) {
@@ -105,10 +117,8 @@ inline bool reads_as_missing(const Schema& schema, const Field& field, const Sto
 inline Error unparsed_cell(const Schema& schema, const Row& row, const Field& field,
                            const StoredCell& stored) {
   const Cell& cell = *stored.cell;
-  return row_error(schema, row.key, Errc::bad_cell, "cell does not parse")
-      .with("column", std::string(cell.family).append(":").append(cell.qualifier))
-      .with("member", std::string(schema.type->name) + "::" + field.path)
-      .with("codec", stored.place->codec.name())
+  const Place found{{std::string(cell.family), std::string(cell.qualifier)}, stored.place->codec};
+  return cell_error(schema, row.key, field, found, Errc::bad_cell, "cell does not parse")
       .with("bytes", cell.value.size())
       .with_hint("mend the cell, or give the member a type or Codec that can hold it");
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <hbdao/core/result.hpp>
+#include <hbdao/engine/catalog/catalog_cache.hpp>
 #include <hbdao/engine/catalog/ensure.hpp>
-#include <hbdao/engine/catalog/permit.hpp>
 #include <hbdao/engine/context.hpp>
 #include <hbdao/engine/query/cursor.hpp>
 #include <hbdao/engine/query/describe.hpp>

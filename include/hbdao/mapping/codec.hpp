@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hbdao/core/bytes.hpp>
 #include <hbdao/mapping/iso8601.hpp>
 
 #include <array>
@@ -72,13 +73,6 @@ class ShortText {
 template <class T>
 ShortText write_number(T value) {
   return ShortText([value](char* out, char* end) { return std::to_chars(out, end, value).ptr; });
-}
-
-template <class T>
-std::optional<T> read_number(std::string_view text) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
 template <class T, class... Others>
@@ -156,7 +150,7 @@ template <detail::Number T>
 struct Codec<T> : detail::BuiltInCodec {
   static constexpr std::string_view name = "integer";
   static detail::ShortText encode(T value) { return detail::write_number(value); }
-  static std::optional<T> decode(std::string_view text) { return detail::read_number<T>(text); }
+  static std::optional<T> decode(std::string_view text) { return parse_decimal<T>(text); }
 };
 
 template <std::floating_point T>
@@ -180,9 +174,9 @@ struct Codec<T> : detail::BuiltInCodec {
   static std::optional<T> decode(std::string_view text) {
     if constexpr (std::same_as<T, long double>) {
       // For a NaN of this type, libstdc++ 12 reads on past the text until it meets a zero byte.
-      return detail::read_number<T>(std::string(text));
+      return parse_decimal<T>(std::string(text));
     } else {
-      return detail::read_number<T>(text);
+      return parse_decimal<T>(text);
     }
   }
 };
@@ -216,7 +210,7 @@ struct Codec<E> : detail::BuiltInCodec {
       }
     }
     using Underlying = std::underlying_type_t<E>;
-    const auto number = detail::read_number<decltype(detail::underlying(E{}))>(text);
+    const auto number = parse_decimal<decltype(detail::underlying(E{}))>(text);
     if (!number || *number < std::numeric_limits<Underlying>::min() ||
         *number > std::numeric_limits<Underlying>::max()) {
       return std::nullopt;

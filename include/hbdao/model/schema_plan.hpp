@@ -2,7 +2,9 @@
 
 #include <hbdao/core/bytes.hpp>
 
+#include <initializer_list>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -31,8 +33,27 @@ struct SchemaStep {
     return (risk == Risk::safe          ? "safe: "
             : risk == Risk::destructive ? "destructive: "
                                         : "incompatible: ") +
-           table + " " + escape(subject) + ": " + shown(stored) + " -> " + shown(wanted) + "; " +
+           table + " " + subject_in_words() + ": " + shown(stored) + " -> " + shown(wanted) + "; " +
            explanation;
+  }
+
+ private:
+  [[nodiscard, gnu::cold]] std::string subject_in_words() const {
+    using Phrase = std::pair<std::string_view, std::string_view>;
+    for (const auto& [start, words] :
+         std::initializer_list<Phrase>{{"COLUMN.", "column "},
+                                       {"TYPE.", "type of "},
+                                       {"DEFAULT.", "default of "},
+                                       {"PROPERTIES.", "JSON properties of "},
+                                       {"HISTORY.", "history of "},
+                                       {"RENAMED.", "rename of "},
+                                       {"INDEX.", "index "},
+                                       {"STATE.", "state of index "}}) {
+      if (subject.starts_with(start)) {
+        return std::string(words).append(escape(subject.substr(start.size())));
+      }
+    }
+    return escape(subject);
   }
 };
 

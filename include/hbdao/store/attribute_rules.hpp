@@ -1,11 +1,11 @@
 #pragma once
 
+#include <hbdao/core/bytes.hpp>
 #include <hbdao/core/result.hpp>
 #include <hbdao/store/store.hpp>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -17,15 +17,6 @@
 namespace hbdao {
 
 inline constexpr std::size_t max_attribute_bytes = std::size_t{64} << 10U;
-
-/// The number that all of `text` spells in decimal digits.
-template <class Number>
-std::optional<Number> attribute_number(std::string_view text) {
-  Number number = 0;
-  const auto [last, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return last == text.data() + text.size() && error == std::errc() ? std::optional(number)
-                                                                   : std::nullopt;
-}
 
 /// Gives `target` each of `changes`, and keeps its others.
 inline void set_attributes(Attributes& target, const Attributes& changes) {
@@ -74,7 +65,7 @@ inline std::string upper_case(std::string_view text) {
 /// Empty if the value is allowed.
 inline std::string advice_on(const AttributeRule& rule, std::string_view value) {
   if (rule.words.empty()) {
-    const auto number = attribute_number<std::int64_t>(value);
+    const auto number = parse_decimal<std::int64_t>(value);
     return number && *number >= rule.least && *number <= rule.most
                ? ""
                : "use a number from " + std::to_string(rule.least) + " to " +
@@ -100,7 +91,7 @@ inline std::string advice_on_table_attribute(std::string_view name, std::string_
   if (upper_case(name).starts_with("COPROCESSOR$")) {
     const std::size_t bar = value.find('|');
     const std::size_t next = value.find('|', bar + 1);
-    if (!attribute_number<std::uint32_t>(name.substr(name.find('$') + 1)) ||
+    if (!parse_decimal<std::uint32_t>(name.substr(name.find('$') + 1)) ||
         next == std::string_view::npos || next == bar + 1) {
       return "name it coprocessor$ and a number, and write its value as jar|class|priority|";
     }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <hbdao/engine/catalog/catalog_cache.hpp>
 #include <hbdao/engine/catalog/catalog_row.hpp>
 #include <hbdao/engine/catalog/difference.hpp>
-#include <hbdao/engine/catalog/permit.hpp>
 #include <hbdao/engine/context.hpp>
 
 #include <algorithm>

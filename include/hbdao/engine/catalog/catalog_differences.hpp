@@ -2,6 +2,7 @@
 
 #include <hbdao/engine/catalog/difference.hpp>
 #include <hbdao/engine/catalog/facts.hpp>
+#include <hbdao/engine/catalog/schema_facts.hpp>
 #include <hbdao/engine/schema/schema.hpp>
 
 #include <chrono>
@@ -36,8 +37,7 @@ inline bool is_wider_type(std::string_view from, std::string_view to) {
 /// Whether a later build has made this member's float type more precise.
 inline bool is_widened_float(const Field& field, const Facts& stored) {
   const Place& place = recorded_place(stored, field);
-  const std::string_view accepted = fact_value(stored, fact::type + place.column());
-  const std::string_view latest = accepted.substr(accepted.rfind(' ') + 1);
+  const std::string_view latest = last_word(fact_value(stored, fact::type + place.column()));
   const std::string ours = type_name(field, place.codec);
   return ours.starts_with('f') &&
          is_wider_type(ours.substr(0, ours.find('?')), latest.substr(0, latest.find('?')));
@@ -159,9 +159,9 @@ class CatalogComparison {
 
   void add_fact(const std::string& name) {
     const bool is_column = name.starts_with(fact::column);
-    Difference& added = add(Risk::safe, name,
-                            is_column ? "is new: rows without it read the member's default"
-                                      : "is recorded in the catalog");
+    Difference& added =
+        add(Risk::safe, name,
+            is_column ? "rows without it read the member's default" : "the catalog records it");
     // A rename need not wait, unless builds that lack it have been writing its new column.
     const bool settles =
         binds_other_builds(*ours_.find(name)) &&
@@ -274,7 +274,7 @@ class CatalogComparison {
     if (lists_word(accepted, wanted)) {
       return;
     }
-    const std::string_view latest = accepted.substr(accepted.rfind(' ') + 1);
+    const std::string_view latest = last_word(accepted);
     const bool gains_default =
         accepted.empty() || (latest.ends_with('?') && !wanted.ends_with('?'));
     const auto record = [name, column, gains_default, &ours = ours_](Facts& facts) {

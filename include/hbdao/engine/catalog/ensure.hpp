@@ -2,7 +2,7 @@
 
 #include <hbdao/core/result.hpp>
 #include <hbdao/engine/catalog/alterer.hpp>
-#include <hbdao/engine/catalog/permit.hpp>
+#include <hbdao/engine/catalog/catalog_cache.hpp>
 #include <hbdao/engine/catalog/survey.hpp>
 #include <hbdao/engine/context.hpp>
 #include <hbdao/engine/upkeep/index_keeper.hpp>

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <hbdao/engine/catalog/catalog_cache.hpp>
 #include <hbdao/engine/catalog/catalog_differences.hpp>
 #include <hbdao/engine/catalog/catalog_row.hpp>
-#include <hbdao/engine/catalog/permit.hpp>
+#include <hbdao/engine/catalog/schema_facts.hpp>
 #include <hbdao/engine/catalog/table_differences.hpp>
 #include <hbdao/engine/context.hpp>
 

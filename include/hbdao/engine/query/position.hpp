@@ -34,20 +34,6 @@ struct Match {
   const Lane* lane;  ///< Null when the client sorts.
 };
 
-inline void append_sized(std::string& out, std::string_view bytes) {
-  append_big_endian(out, static_cast<std::uint32_t>(bytes.size()));
-  out += bytes;
-}
-
-inline std::optional<std::string_view> take_sized(std::string_view& in) {
-  if (in.size() < 4 || read_big_endian<std::uint32_t>(in.data()) > in.size() - 4) {
-    return std::nullopt;
-  }
-  const std::string_view bytes = in.substr(4, read_big_endian<std::uint32_t>(in.data()));
-  in.remove_prefix(4 + bytes.size());
-  return bytes;
-}
-
 /// A lane's rank and prefix and the rest of the key; or the sort values and the row key.
 inline std::string position_of(const Plan& plan, const Match& match) {
   std::string position;

@@ -5,7 +5,6 @@
 
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cstdint>
 #include <exception>
 #include <new>
@@ -18,14 +17,6 @@ namespace hbdao::engine {
 using model::Integer;
 using model::Kind;
 using model::Spelling;
-
-/// None unless `text` is one number and nothing else.
-template <class T = std::uint64_t>
-std::optional<T> parse_decimal(std::string_view text) {
-  T number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
-}
 
 /// A user's decoder may refuse by throwing, as `std::stoi` does.
 inline bool decode_safely(bool (*decode)(std::string_view, void*), std::string_view text,

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <hbdao/engine/catalog/catalog_cache.hpp>
 #include <hbdao/engine/catalog/catalog_row.hpp>
-#include <hbdao/engine/catalog/permit.hpp>
 #include <hbdao/engine/context.hpp>
-#include <hbdao/engine/upkeep/migrator.hpp>
+#include <hbdao/engine/upkeep/migration_tally.hpp>
 #include <hbdao/engine/upkeep/resumable_sweep.hpp>
 #include <hbdao/engine/write/row_writer.hpp>
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <hbdao/engine/catalog/catalog_cache.hpp>
 #include <hbdao/engine/catalog/catalog_row.hpp>
-#include <hbdao/engine/catalog/permit.hpp>
+#include <hbdao/engine/catalog/schema_facts.hpp>
 #include <hbdao/engine/context.hpp>
 #include <hbdao/engine/md5.hpp>
+#include <hbdao/engine/upkeep/migration_tally.hpp>
 #include <hbdao/engine/upkeep/resumable_sweep.hpp>
 #include <hbdao/engine/write/row_writer.hpp>
 #include <hbdao/model/upkeep.hpp>
@@ -16,38 +18,6 @@
 #include <utility>
 
 namespace hbdao::engine {
-
-/// Counts the rows of a migration, in place or to another table.
-class MigrationTally {
- public:
-  MigrationReport report;
-
-  /// A fault of one row lets the others go on. Any other is passed on.
-  Result<void> note(const Error& error) {
-    const Errc code = error.code();
-    if (code != Errc::bad_cell && code != Errc::invalid_argument && code != Errc::already_exists &&
-        code != Errc::duplicate_value) {
-      return error;
-    }
-    first_code_ = report.failed == 0 ? code : first_code_;
-    note_fault(report.failed, report.examples, error);
-    return {};
-  }
-
-  [[nodiscard]] Result<MigrationReport> outcome(const Schema& schema, std::string_view hint) const {
-    if (report.failed == 0) {
-      return report;
-    }
-    return Error(first_code_, "some rows cannot be migrated")
-        .with("table", schema.table)
-        .with("failed", report.failed)
-        .with_cause(report.examples.front())
-        .with_hint(hint);
-  }
-
- private:
-  Errc first_code_ = Errc::none;
-};
 
 /// Rewrites an entity's rows in their table, while other programs run.
 class Migrator {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hbdao/engine/catalog/permit.hpp>
+#include <hbdao/engine/catalog/catalog_cache.hpp>
 #include <hbdao/engine/upkeep/sweep.hpp>
 #include <hbdao/model/upkeep.hpp>
 

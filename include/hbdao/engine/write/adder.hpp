@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hbdao/engine/catalog/permit.hpp>
+#include <hbdao/engine/catalog/catalog_cache.hpp>
 #include <hbdao/engine/write/batch.hpp>
 #include <hbdao/engine/write/serial_counter.hpp>
 #include <hbdao/engine/write/serial_desk.hpp>

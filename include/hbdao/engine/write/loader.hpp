@@ -1,7 +1,7 @@
 #pragma once
 
 #include <hbdao/core/result.hpp>
-#include <hbdao/engine/catalog/permit.hpp>
+#include <hbdao/engine/catalog/catalog_cache.hpp>
 #include <hbdao/engine/context.hpp>
 #include <hbdao/engine/write/adder.hpp>
 #include <hbdao/engine/write/batch.hpp>

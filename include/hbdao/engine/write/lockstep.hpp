@@ -2,7 +2,7 @@
 
 #include <hbdao/core/call.hpp>
 #include <hbdao/core/task.hpp>
-#include <hbdao/engine/catalog/permit.hpp>
+#include <hbdao/engine/catalog/catalog_cache.hpp>
 #include <hbdao/engine/context.hpp>
 
 #include <algorithm>

@@ -39,6 +39,15 @@ enum class Action {
   renew,
 };
 
+inline CellList counters_in(const Test* condition) {
+  std::vector<const Field*> fields;
+  if (condition != nullptr) {
+    condition->list_fields(fields);
+  }
+  std::erase_if(fields, [](const Field* field) { return !field->type->is_counter(); });
+  return cell_list(std::move(fields));
+}
+
 /// What a batch of writes has in common.
 struct WriteOrder {
   Action action;
@@ -46,6 +55,7 @@ struct WriteOrder {
   bool returns_entity = false;  ///< Whether the slot's entity may, and must, get the new version.
   FunctionRef<void(void*)> change{};
   const Test* only_if = nullptr;
+  CellList tested_counters = counters_in(only_if);
   const Index* mended_index = nullptr;  ///< Gets a new entry or claim, whatever the marker says.
   /// The rows were just seen to be missing, so a first attempt need not read them.
   bool seen_missing = false;
@@ -105,12 +115,10 @@ class RowWriter {
   }
 
   Task<Result<void>> write() {
-    if (order_.only_if != nullptr && context_.traits.single_column_guards) {
-      if (const CellList counters = tested_counters(); !counters.empty()) {
-        co_return failure(Errc::unsupported, "this store cannot test a counter as it commits")
-            .with("member", counters.front()->path)
-            .with_hint("leave it out of the condition, or connect with hbase://");
-      }
+    if (!order_.tested_counters.empty() && context_.traits.single_column_guards) {
+      co_return failure(Errc::unsupported, "this store cannot test a counter as it commits")
+          .with("member", order_.tested_counters.front()->path)
+          .with_hint("leave it out of the condition, or connect with hbase://");
     }
     const bool is_blind_entry = schema_.foreign && order_.sets_entry && schema_.version == nullptr;
     if (order_.creates() || is_blind_entry) {
@@ -159,18 +167,9 @@ class RowWriter {
     }
   }
 
-  [[nodiscard]] CellList tested_counters() const {
-    std::vector<const Field*> fields;
-    if (order_.only_if != nullptr) {
-      order_.only_if->list_fields(fields);
-    }
-    std::erase_if(fields, [](const Field* field) { return !field->type->is_counter(); });
-    return cell_list(std::move(fields));
-  }
-
   /// An increment changes no marker, so a condition's counters need tests of their own.
   [[nodiscard]] Guard with_counters(Guard guard) const {
-    for (const Field* counter : tested_counters()) {
+    for (const Field* counter : order_.tested_counters) {
       guard.also.push_back(foreign::unchanged(read_.row, counter->name));
     }
     return guard;

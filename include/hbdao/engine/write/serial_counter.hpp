@@ -2,7 +2,7 @@
 
 #include <hbdao/core/bytes.hpp>
 #include <hbdao/core/result.hpp>
-#include <hbdao/engine/catalog/permit.hpp>
+#include <hbdao/engine/catalog/catalog_cache.hpp>
 #include <hbdao/engine/context.hpp>
 #include <hbdao/engine/query/cursor.hpp>
 #include <hbdao/engine/query/plan.hpp>
