@@ -4,10 +4,12 @@ project(
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0',
-  default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=release'],
+  default_options: ['cpp_std=none', 'warning_level=3', 'buildtype=release'],
 )
 
 cpp = meson.get_compiler('cpp')
+# C++23. Debian's Meson has no cpp_std for it, and warns of -std. The public headers stay C++20.
+add_project_arguments('--std=c++2b', language: 'cpp')
 boost_dep = dependency('boost', version: '>=1.81', include_type: 'system')
 threads_dep = dependency('threads')
 

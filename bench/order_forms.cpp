@@ -25,6 +25,7 @@ Entity order(std::int64_t id) {
 template <class Entity>
 void fill(const Dao<Entity>& dao, std::int64_t count) {
   std::vector<Entity> orders;
+  orders.reserve(static_cast<std::size_t>(count));
   for (std::int64_t id = 0; id < count; ++id) {
     orders.push_back(order<Entity>(id));
   }

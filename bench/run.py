@@ -51,7 +51,9 @@ def parse_settings() -> Settings:
     option("--regions", int, 1, "regions in the tables that get, scan, put, load and erase use")
     option("--delay", float, 0, "milliseconds added to each round trip; needs root")
     parser.add_argument("--tls", action="store_true", help="only hbdao and the Java peers have it")
-    parser.add_argument("--no-sync", action="store_true", help="no write to a folder awaits the disk")
+    parser.add_argument(
+        "--no-sync", action="store_true", help="no write to a folder awaits the disk"
+    )
     option("--build", Path, ROOT / "build/dev", "the Meson folder")
     parser.add_argument("--json", type=Path, metavar="FILE", help="keep every figure there")
 

@@ -32,13 +32,14 @@ std::string errors_in(CXDiagnosticSet set, CXDiagnosticSeverity least) {
 TranslationUnit::TranslationUnit(const std::string& header, const std::vector<std::string>& flags)
     : index_(clang_createIndex(0, 0), clang_disposeIndex),
       unit_(nullptr, clang_disposeTranslationUnit) {
-  std::vector<const char*> arguments;
-  arguments.reserve(flags.size());
+  // From its program's path, which need not exist, clang finds its own headers and configuration.
+  std::vector<const char*> arguments{HBDAO_CLANG};
+  arguments.reserve(flags.size() + 1);
   for (const std::string& flag : flags) {
     arguments.push_back(flag.c_str());
   }
   CXTranslationUnit unit = nullptr;
-  const CXErrorCode code = clang_parseTranslationUnit2(
+  const CXErrorCode code = clang_parseTranslationUnit2FullArgv(
       index_.get(), header.c_str(), arguments.data(), static_cast<int>(arguments.size()), nullptr,
       0, CXTranslationUnit_None, &unit);
   unit_.reset(unit);

@@ -16,7 +16,7 @@ endif
 hbdao_gen_args = ['-isystem' + llvm_prefix / 'include']
 foreach name, value : {
   'VERSION': meson.project_version(),
-  'CLANG_RESOURCE_DIR': llvm_prefix / 'lib/clang/16',
+  'CLANG': llvm_prefix / 'bin/clang',
   'BUILD_BINDIR': meson.current_build_dir(),
   'SOURCE_INCLUDEDIR': meson.project_source_root() / 'include',
   'BINDIR': get_option('prefix') / get_option('bindir'),

@@ -43,7 +43,7 @@ def write_sources(folder: Path, entities: int) -> None:
 
 def compile_once(source: Path) -> tuple[float, float]:
     """Seconds, and peak megabytes."""
-    command = ["g++", "-std=c++20", "-O2", f"-I{ROOT}/include", "-c", str(source), "-o", os.devnull]
+    command = ["g++", "-std=c++23", "-O2", f"-I{ROOT}/include", "-c", str(source), "-o", os.devnull]
     start = time.perf_counter()
     with subprocess.Popen(command, env=os.environ | {"CCACHE_DISABLE": "1"}) as compiler:
         _, status, usage = os.wait4(compiler.pid, 0)

@@ -68,7 +68,7 @@ class Meter:
     written: list[Record] = field(default_factory=list)
 
     @staticmethod
-    def total(meters: list["Meter"]) -> "Meter":
+    def total(meters: list[Meter]) -> Meter:
         return Meter(
             sum(meter.rows for meter in meters),
             sum(meter.cpu_seconds for meter in meters),
@@ -111,7 +111,7 @@ class Caller:
                 batch.put(self.last.id, encode(self.last))
         return BATCH
 
-    def repeat(self, call: Callable[["Caller"], int], deadline: float) -> Meter:
+    def repeat(self, call: Callable[[Caller], int], deadline: float) -> Meter:
         meter = Meter(ended=time.monotonic())
         while not meter.rows or meter.ended < deadline:
             meter.rows += call(self)

@@ -20,8 +20,7 @@ bool is_null(std::string_view text) {
 
 std::string shown(std::string_view text) {
   std::string start(text.substr(0, 40));
-  std::ranges::replace_if(
-      start, [](char c) { return c < ' ' || c > '~'; }, '?');
+  std::ranges::replace_if(start, [](char c) { return c < ' ' || c > '~'; }, '?');
   return '"' + start + (text.size() > start.size() ? "...\"" : "\"");
 }
 

@@ -105,6 +105,7 @@ void tour(const JobDao& jobs) {
   std::atomic<int> completed = 0;
   const Worker worker{jobs, milliseconds(5'000), milliseconds(5), [&](auto) { ++completed; }};
   std::vector<std::future<void>> threads;
+  threads.reserve(workers);
   for (std::size_t index = 0; index < workers; ++index) {
     threads.push_back(std::async(std::launch::async, &Worker::run, &worker, index, workers));
   }

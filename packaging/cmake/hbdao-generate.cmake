@@ -84,6 +84,11 @@ function(_hbdao_parser_flags variable target scope)
     "$<$<NOT:$<STREQUAL:${includes},>>:-I$<JOIN:${includes},$<SEMICOLON>-I>>"
     "$<$<NOT:$<STREQUAL:${defines},>>:-D$<JOIN:${defines},$<SEMICOLON>-D>>"
     "$<FILTER:${options},INCLUDE,${wanted}>"
-    "$<$<BOOL:$<FILTER:${features}$<SEMICOLON>${standard},INCLUDE,2[36]$>>:-std=c++2b>")
+    -std=c++20)
+  # Of several, the last counts.
+  foreach(year 23 26)
+    set(asked "$<FILTER:${features}$<SEMICOLON>${standard},INCLUDE,${year}$>")
+    list(APPEND flags "$<$<BOOL:${asked}>:-std=c++${year}>")
+  endforeach()
   set(${variable} "${flags}" PARENT_SCOPE)
 endfunction()

@@ -133,14 +133,13 @@ class Grammar {
         throw CLI::ValidationError(name,
                                    fmt::format("expected a number from {} to {}", least, most));
       }
-      target = *parsed;
+      target = Number{*parsed};
     };
     return to.add_option_function<std::string>(name, keep, help)->type_name("N");
   }
 
   static void flag(App& to, const char* name, bool& target, const std::string& help) {
-    to.add_flag_callback(
-        name, [&target] { target = true; }, help);
+    to.add_flag_callback(name, [&target] { target = true; }, help);
   }
 
   void add_common(App& to) {

@@ -39,7 +39,7 @@ bool read_value(const ValueType& type, Shape shape, std::string_view text, void*
     const auto number = parse_decimal<std::int64_t>(text);
     return number && (type.from_integer(*number, value), true);
   }
-  if (type.respelled != nullptr && text.find('{') != std::string_view::npos) {
+  if (type.respelled != nullptr && text.contains('{')) {
     refuse_dropped_properties(text, type.respelled(text));
   }
   if (shape == Shape::binary) {

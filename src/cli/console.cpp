@@ -106,7 +106,7 @@ Interruption::Interruption() {
     }
     source_.request_stop();
   });
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int /*signal*/) {
     signalled = true;
     sem_post(&signal_arrived);

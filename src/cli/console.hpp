@@ -35,8 +35,8 @@ class Interruption {
   [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
 
  private:
-  struct sigaction old_interrupt_ {};
-  struct sigaction old_terminate_ {};
+  struct sigaction old_interrupt_{};
+  struct sigaction old_terminate_{};
   std::stop_source source_;
   std::thread relay_;
 };

@@ -270,7 +270,7 @@ class CsvReader final : public RecordReader {
     };
     return columns_.size() > 1 && record.data.size() == columns_.size() &&
            std::ranges::all_of(record.data, names_one) &&
-           members_named(record) == columns_.size() && record.source.find('"') == std::string::npos;
+           members_named(record) == columns_.size() && !record.source.contains('"');
   }
 
   /// As in files that were joined. An export quotes such a row, so that it differs.

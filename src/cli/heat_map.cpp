@@ -48,7 +48,7 @@ std::string rows_of(double rate) {
   return counted(static_cast<std::size_t>(std::lround(rate)), "row");
 }
 
-std::string section(std::string_view title, double RegionRate::*figure,
+std::string section(std::string_view title, double RegionRate::* figure,
                     const std::set<std::string>& starts, std::span<const Interval> intervals) {
   double most = 1;
   for (const Interval& interval : intervals) {

@@ -63,8 +63,8 @@ Input::Input(const std::string& path, const std::string& encoding)
 }
 
 bool Input::is_file(const std::string& path) const {
-  struct stat ours {};
-  struct stat other {};
+  struct stat ours{};
+  struct stat other{};
   return fstat(file_, &ours) == 0 && stat(path.c_str(), &other) == 0 &&
          ours.st_dev == other.st_dev && ours.st_ino == other.st_ino;
 }

@@ -59,7 +59,7 @@ class ObjectListener {
   static bool parse_error(std::size_t position, const std::string& /*token*/,
                           const Json::exception& error) {
     std::string_view why = error.what();
-    why.remove_prefix(why.find(" - ") == std::string_view::npos ? 0 : why.find(" - ") + 3);
+    why.remove_prefix(why.contains(" - ") ? why.find(" - ") + 3 : 0);
     fail(Exit::bad_data, "column {}: not JSON, with one object on each line: {}", position,
          printable(why.substr(0, why.find("; last read")).substr(0, 200)));
   }

@@ -225,9 +225,7 @@ Exit reflect(Session& session) {
   if (sample.has_markers) {
     print("// Rows have hbdao's own cell `_`: write only through the table's real entity.\n");
   }
-  const auto uses = [&text](std::string_view word) {
-    return text.members.find(word) != std::string::npos;
-  };
+  const auto uses = [&text](std::string_view word) { return text.members.contains(word); };
   print(
       fmt::format("#pragma once\n\n{}#include <hbdao/entity.hpp>\n{}\nstruct {} {{\n{}\n"
                   "  HBDAO_ENTITY({});\n}};\n",

@@ -74,7 +74,7 @@ std::string Session::table_name() {
   if (has_entity(name)) {
     return entity().schema().table;
   }
-  if (name.find(':') != std::string::npos) {
+  if (name.contains(':')) {
     constexpr std::string_view usual = "default:";
     return name.substr(name.starts_with(usual) ? usual.size() : 0);
   }
@@ -92,7 +92,7 @@ Store& Session::store() {
   if (!store_) {
     auto opened = open_store(url(), options_);
     if (!opened && opened.error().code() == Errc::unavailable &&
-        opened.error().hint().find("mode=read") != std::string::npos) {
+        opened.error().hint().contains("mode=read")) {
       throw Exception(opened.error().with_hint("`import` or `schema apply` creates one"));
     }
     store_ = std::move(opened).value();

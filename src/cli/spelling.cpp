@@ -98,7 +98,7 @@ class Pieces {
   std::string_view word() { return take(is_letter); }
   std::string_view digits_or_word() { return is_digit(next()) ? digits() : word(); }
   bool skip(std::string_view any) {
-    return !take([any](char c) { return any.find(c) != std::string_view::npos; }).empty();
+    return !take([any](char c) { return any.contains(c); }).empty();
   }
 
  private:
@@ -201,8 +201,8 @@ void Spelling::learn(const Attribute& attribute, std::string_view text) {
 }
 
 void Spelling::read(const Attribute& attribute, std::string_view text, void* entity) {
-  const bool depends_on_mark = is_number(attribute.shape) && (mark_ != '.' || mark_disputed_) &&
-                               text.find('.') != std::string_view::npos;
+  const bool depends_on_mark =
+      is_number(attribute.shape) && (mark_ != '.' || mark_disputed_) && text.contains('.');
   if (!depends_on_mark && attribute.read(text, entity)) {
     return;
   }

@@ -140,9 +140,7 @@ std::string cpp_literal(std::string_view bytes) {
     text += plain ? std::string(1, c) : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
   }
   text += '"';
-  return bytes.find('\0') == std::string_view::npos
-             ? text
-             : fmt::format("std::string_view({}, {})", text, bytes.size());
+  return !bytes.contains('\0') ? text : fmt::format("std::string_view({}, {})", text, bytes.size());
 }
 
 void append_json_string(std::string& out, std::string_view text) {

@@ -9,7 +9,7 @@ namespace {
 
 bool is_znode(std::string_view path) {
   const std::string closed = std::string(path) + '/';
-  const auto has = [&closed](const char* part) { return closed.find(part) != std::string::npos; };
+  const auto has = [&closed](const char* part) { return closed.contains(part); };
   return !has("//") && !has("/./") && !has("/../") &&
          std::ranges::none_of(path, [](unsigned char c) { return std::iscntrl(c) != 0; });
 }

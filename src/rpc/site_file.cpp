@@ -37,7 +37,7 @@ std::string hosts(const HadoopConfig& config, const std::string& name, const std
   std::string authority;
   std::istringstream words(list);
   for (std::string host; words >> host;) {
-    const bool has_port = host.find(':') != std::string::npos && !host.ends_with(']');
+    const bool has_port = host.contains(':') && !host.ends_with(']');
     authority.append(authority.empty() ? "" : ",").append(host).append(has_port ? "" : ":" + port);
   }
   if (authority.empty()) {

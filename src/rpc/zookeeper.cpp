@@ -206,7 +206,7 @@ class ZooKeeper final : public Bootstrap {
 
   /// Wraps a handler so that it does nothing once the current round is over.
   auto in_round(auto handler) {
-    return [round = std::weak_ptr(round_), handler](const auto& result) {
+    return [round = std::weak_ptr(round_), handler = std::move(handler)](const auto& result) {
       if (!round.expired()) {
         handler(result);
       }

@@ -10,7 +10,7 @@ namespace hbdao::thrift {
 namespace {
 
 template <class T>
-std::vector<T> gather(const Batch& batch, std::vector<T> Exchange::*list) {
+std::vector<T> gather(const Batch& batch, std::vector<T> Exchange::* list) {
   std::vector<T> all = std::move(*batch.front().*list);
   for (const auto& exchange : std::span(batch).subspan(1)) {
     std::ranges::move(*exchange.*list, std::back_inserter(all));

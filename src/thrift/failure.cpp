@@ -87,7 +87,7 @@ bool tells_of_every_attempt(const GatewayError& error) {
 std::vector<Failure> failures_in(const GatewayError& error) {
   // Only a first line is shown, and here the attempts follow it.
   std::string text(error.message);
-  if (text.starts_with("Failed after attempts=") && text.find('\n') != std::string::npos) {
+  if (text.starts_with("Failed after attempts=") && text.contains('\n')) {
     text[text.find('\n')] = ' ';
   }
   std::vector<Failure> failures;

@@ -76,7 +76,7 @@ class Pool {
 
   template <class T>
   static std::function<void(Service&)> bind_answer(std::function<void(Service&, T&)> request,
-                                                   std::shared_ptr<T> answer) {
+                                                   const std::shared_ptr<T>& answer) {
     return [request = std::move(request), answer](Service& service) { request(service, *answer); };
   }
 

@@ -10,8 +10,7 @@ namespace {
 
 bool consists_of(std::string_view text, std::string_view marks) {
   return !text.empty() && std::ranges::all_of(text, [marks](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           marks.find(c) != std::string_view::npos;
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || marks.contains(c);
   });
 }
 
@@ -24,7 +23,7 @@ std::optional<std::string> parse_host(std::string_view text) {
 
 /// The port is 0 if the member has none.
 std::optional<Address> parse_member(std::string_view text) {
-  if (in_brackets(text) || text.find(':') == std::string_view::npos) {
+  if (in_brackets(text) || !text.contains(':')) {
     auto host = parse_host(text);
     return host ? std::optional(Address{std::move(*host), 0}) : std::nullopt;
   }
@@ -35,7 +34,7 @@ std::optional<Address> parse_member(std::string_view text) {
 }  // namespace
 
 std::string Address::text() const {
-  const bool ipv6 = host.find(':') != std::string::npos;
+  const bool ipv6 = host.contains(':');
   return (ipv6 ? "[" + host + "]:" : host + ":") + std::to_string(port);
 }
 

@@ -117,7 +117,7 @@ std::string gist(std::string_view trace) {
 Failure classify_exception(std::string_view java_class, std::string_view text, Scope scope) {
   const std::string_view name = java_class.substr(java_class.rfind('.') + 1);
   const auto* rule = std::ranges::find_if(rules, [&](const Rule& candidate) {
-    return candidate.java_class == name && text.find(candidate.phrase) != std::string_view::npos;
+    return candidate.java_class == name && text.contains(candidate.phrase);
   });
   const Kind& kind = rule != rules.end() ? rule->kind : unclassified;
   const Proof here = scope == Scope::request ? Proof::on_request : Proof::on_action;

@@ -27,11 +27,13 @@ int no_other_user(void* /*context*/, int /*id*/, const char** name, unsigned* si
   return SASL_OK;
 }
 
+// NOLINTBEGIN(bugprone-bitwise-pointer-cast): Cyrus SASL keeps every callback as one type.
 const std::array<sasl_callback_t, 3> callbacks{{
     {SASL_CB_LOG, std::bit_cast<int (*)()>(&log_nothing), nullptr},
     {SASL_CB_USER, std::bit_cast<int (*)()>(&no_other_user), nullptr},
     {SASL_CB_LIST_END, nullptr, nullptr},
 }};
+// NOLINTEND(bugprone-bitwise-pointer-cast)
 
 std::string words_of(OM_uint32 code, int kind) {
   OM_uint32 ignored = 0;
@@ -45,7 +47,7 @@ std::string words_of(OM_uint32 code, int kind) {
 
 /// Only a KDC that cannot be reached is worth another attempt.
 Failure refusal(std::string_view summary, const std::string& cause, std::string_view hint) {
-  if (cause.find("Cannot contact any KDC") != std::string::npos) {
+  if (cause.contains("Cannot contact any KDC")) {
     return {Error(Errc::unavailable, "cannot reach the Kerberos KDC").with_cause(cause),
             Remedy::back_off};
   }

@@ -18,7 +18,7 @@ Failure refused(std::string_view words) {
   const Error error = Error(Errc::denied, "server refused the Kerberos ticket")
                           .with_cause(escape(words.substr(0, 500)));
   // Two connections of the same instant can look like one that is played again.
-  return {error, words.find("replay") != std::string_view::npos ? Remedy::back_off : Remedy::none};
+  return {error, words.contains("replay") ? Remedy::back_off : Remedy::none};
 }
 
 Failure without_kerberos() {

@@ -78,8 +78,7 @@ void resolve(const std::shared_ptr<asio::io_context>& io, const Address& address
   error_code not_numeric;
   const auto ip = asio::ip::make_address(address.host, not_numeric);
   if (not_numeric) {
-    in_background(
-        io, [address] { return resolve_now(address); }, std::move(done));
+    in_background(io, [address] { return resolve_now(address); }, std::move(done));
   } else {
     asio::post(*io,
                [done = std::move(done), found = Endpoints{{ip, address.port}}] { done(found); });

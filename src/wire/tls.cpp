@@ -164,8 +164,7 @@ Outcome<std::unique_ptr<Layer>> tls_layer(const TlsContext& context, const std::
     SSL_set_hostflags(session.get(), X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
     prepared = !verify_host || SSL_set1_host(session.get(), host.c_str()) == 1;
     // The handshake may announce a name, but no address.
-    if (host.find(':') == std::string::npos &&
-        host.find_first_not_of("0123456789.") != std::string::npos) {
+    if (!host.contains(':') && host.find_first_not_of("0123456789.") != std::string::npos) {
       SSL_set_tlsext_host_name(session.get(), host.c_str());
     }
   }

@@ -170,10 +170,11 @@ class ByHand(Project):
         self.execute(
             self.prefix / "bin/hbdao-gen", "note.hpp", "-o", "note.dao.hpp", "--", "-Iinclude"
         )
-        # This route compiles the whole engine, so it is the one that tries clang.
+        # This route compiles the whole engine, so it is the one that tries the oldest compilers.
         includes = ["-Iinclude", f"-I{self.prefix}/include"]
-        self.execute("clang++-16", "-std=c++2b", *WARNINGS, *includes, "header_only.cpp")
-        self.assertEqual(self.execute("./a.out", "hello"), "hello\n")
+        for compiler in ["g++-12", "-std=c++20"], ["clang++-16", "-std=c++2b"]:
+            self.execute(*compiler, *WARNINGS, *includes, "header_only.cpp")
+            self.assertEqual(self.execute("./a.out", "hello"), "hello\n")
 
 
 class Manual(unittest.TestCase):

@@ -155,9 +155,8 @@ class Load {
   /// Each put has a row of its own, since one of unknown outcome may land after later ones.
   void put(int worker, int round) {
     const int id = leaves + round * writers + worker;
-    const Fate fate = Ledger::fate_of(ledger.timed("put", patient, [&] {
-      return leaves_.put({id, round});
-    }));
+    const Fate fate =
+        Ledger::fate_of(ledger.timed("put", patient, [&] { return leaves_.put({id, round}); }));
     const auto read = ledger.timed("get", patient, [&] { return leaves_.get(id); });
     ledger.require(!read || fate == Fate::unknown || read->has_value() == (fate == Fate::applied),
                    "a put's outcome was misreported");

@@ -40,7 +40,7 @@ class Load:
         url += f"{'&' if '?' in url else '?'}prefix={store}_"
         self.stack = stack
         self.process = self.spawn([program, url], subprocess.PIPE)
-        self.actions = stack.enter_context(tempfile.TemporaryFile("w+"))
+        self.actions = stack.enter_context(tempfile.TemporaryFile("w+"))  # noqa: SIM115
 
     def spawn(self, command, output, errors=None):
         process = subprocess.Popen(

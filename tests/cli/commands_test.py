@@ -167,7 +167,9 @@ class Upkeep(CommandTest):
         self.tool("import", "Note", stdin="id,author\n1,ann\n2,bob\n")
 
     def test_an_index_is_planned_filled_checked_and_dropped(self):
-        self.assertRegex(self.tool("schema", "plan", "IndexedNote").stdout, "^safe: .*index by_author")
+        self.assertRegex(
+            self.tool("schema", "plan", "IndexedNote").stdout, "^safe: .*index by_author"
+        )
         self.assertIn("index backfill", self.tool("schema", "apply", "IndexedNote").stderr)
         check = ["index", "check", "IndexedNote"]
         self.assertIn("by_author is declared", self.tool(*check, code=NEEDS_ATTENTION).stdout)

@@ -48,6 +48,14 @@ class Output(InFolder):
                 self.generate(golden.with_suffix(".hpp"))
                 self.assertEqual(self.out.read_text(), golden.read_text())
 
+    def test_takes_cpp23_with_the_standard_library_that_clang_has(self) -> None:
+        release = self.write("release.cpp", "#include <version>\n_GLIBCXX_RELEASE\n")
+        number = self.execute("clang++-22", "-E", "-P", release).split()[-1]
+        uses = "#include <expected>\nstd::expected<int, int> parse();\n"
+        check = f"static_assert(_GLIBCXX_RELEASE == {number});\n"
+        self.generate(self.write("order.hpp", uses + check + ENTITY))
+        self.assertIn("OrderDao", self.out.read_text())
+
     def test_is_the_same_from_any_folder(self) -> None:
         header = self.write("a/order.hpp", ENTITY)
         self.write("b/c/order.hpp", ENTITY)

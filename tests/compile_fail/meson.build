@@ -1,5 +1,5 @@
 # The diagnostics lean on how each compiler words and orders its errors, so both are tested.
-foreach compiler : ['g++', 'clang++-16']
+foreach compiler : ['g++', 'clang++-22']
   test(
     'compile_fail ' + compiler,
     find_program('python3'),

@@ -84,9 +84,9 @@ TEST_P(StoreContract, ScanSeesOnlyTheVersionsInItsTimeRange) {
   const auto seen = [&](std::int32_t versions, TimeRange time, Direction direction = {}) {
     std::vector<Keys> rows;
     for (const Row& row : client.scan_all({.range = all_under(key),
-                          .direction = direction,
-                          .versions = versions,
-                          .time = time})) {
+                                           .direction = direction,
+                                           .versions = versions,
+                                           .time = time})) {
       rows.push_back(texts(row));
     }
     return rows;

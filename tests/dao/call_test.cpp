@@ -88,10 +88,7 @@ TEST_P(Calls, UpdateThatFailsLeavesTheRowAsItWas) {
   raw.write("T_NOTE", "theirs", {{"baseinfo:TEXT", "t"}});
   const Table before = raw.dump("T_NOTE");
   for (const char* key : {"ours", "theirs"}) {
-    EXPECT_THAT(notes.update(key,
-                             [](Note& note) {
-                               note = {"b", "moved"};
-                             }),
+    EXPECT_THAT(notes.update(key, [](Note& note) { note = {"b", "moved"}; }),
                 FailsWith(Errc::invalid_argument, "update changed the key"));
     const auto give_up = [](Note& note) {
       note.count = 1;

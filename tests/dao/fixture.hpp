@@ -66,6 +66,7 @@ auto ids(const std::vector<T>& entities) {
 /// Runs `work(0)` to `work(count - 1)`, each on a thread, and passes on what they throw.
 inline void at_once(std::size_t count, const std::function<void(std::size_t)>& work) {
   std::vector<std::future<void>> running;
+  running.reserve(count);
   for (std::size_t i = 0; i < count; ++i) {
     running.push_back(std::async(std::launch::async, work, i));
   }

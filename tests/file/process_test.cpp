@@ -279,7 +279,9 @@ TEST(RowLocks, OnlySetsThatShareARowWaitForEachOther) {
   std::atomic<bool> released = false;
   std::vector<std::jthread> rivals;
   const file::RowLocks::Hold held(locks, {5, 1, 3});
-  { const file::RowLocks::Hold disjoint(locks, {2, 4, 6, 0}); }
+  {
+    const file::RowLocks::Hold disjoint(locks, {2, 4, 6, 0});
+  }
   for (const auto& rows : std::vector<std::vector<std::size_t>>{{3}, {9, 8, 7, 5}, {}}) {
     rivals.emplace_back([&, rows] {
       const file::RowLocks::Hold hold(locks, rows);

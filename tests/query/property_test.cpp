@@ -35,16 +35,16 @@ class Respeller {
 
  private:
   template <class V>
-  std::string respelled(const V& value, std::string text) {
+  std::string respelled(const V& value, const std::string& text) {
     if constexpr (std::is_enum_v<V>) {
       return std::to_string(static_cast<int>(value));
     } else if constexpr (std::is_floating_point_v<V>) {
       if (!std::isfinite(value) || text.find('e') != std::string::npos || draw_.one_in(2)) {
         std::ostringstream out;
         out << std::uppercase << std::scientific << std::setprecision(17) << value;
-        text = out.str();
-        std::erase(text, '+');
-        return text;
+        std::string scientific = out.str();
+        std::erase(scientific, '+');
+        return scientific;
       }
       return padded(text.find('.') == std::string::npos ? text + ".0" : text + "00");
     } else if constexpr (detail::Number<V>) {

@@ -29,7 +29,7 @@ class TableSubject final : public Subject {
   /// Fills a member with about `distinct` values, and lets queries use it.
   template <class Path, class V = typename Path::Value>
   std::size_t vary(const Column<Path>& column, std::size_t distinct,
-                   std::type_identity_t<std::function<V()>> make = {}) {
+                   const std::type_identity_t<std::function<V()>>& make = {}) {
     std::vector<std::optional<V>> pool;
     while (pool.size() < distinct) {
       pool.emplace_back(make ? make() : draw_.any<V>());

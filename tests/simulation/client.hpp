@@ -39,27 +39,27 @@ struct Build {
 
 template <class T>
 Build build_of() {
-  Build build{
-      &hbdao::detail::entity_type<T>,
-      [](const Item& item, void* entity) {
-        T& to = *static_cast<T*>(entity);
-        to = {item.id, item.members.stamp, item.members.tag, item.members.name, item.members.note};
-        if constexpr (requires { to.hits; }) {
-          to.hits = item.hits;
-        } else if constexpr (requires { to.version; }) {
-          to.version = item.version;
-        }
-      },
-      [](const void* entity) {
-        const T& from = *static_cast<const T*>(entity);
-        Item item{from.id, {from.stamp, from.tag, from.name, from.note}};
-        if constexpr (requires { from.hits; }) {
-          item.hits = from.hits;
-        } else if constexpr (requires { from.version; }) {
-          item.version = from.version;
-        }
-        return item;
-      }};
+  Build build{&hbdao::detail::entity_type<T>,
+              [](const Item& item, void* entity) {
+                T& to = *static_cast<T*>(entity);
+                to = {item.id, item.members.stamp, item.members.tag, item.members.name,
+                      item.members.note};
+                if constexpr (requires { to.hits; }) {
+                  to.hits = item.hits;
+                } else if constexpr (requires { to.version; }) {
+                  to.version = item.version;
+                }
+              },
+              [](const void* entity) {
+                const T& from = *static_cast<const T*>(entity);
+                Item item{from.id, {from.stamp, from.tag, from.name, from.note}};
+                if constexpr (requires { from.hits; }) {
+                  item.hits = from.hits;
+                } else if constexpr (requires { from.version; }) {
+                  item.version = from.version;
+                }
+                return item;
+              }};
   if constexpr (requires { T::hits; }) {
     build.counter = &hbdao::columns<T>.hits.hbdao_member;
   }

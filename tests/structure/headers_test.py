@@ -40,7 +40,7 @@ def check(compiler: list[str], header: str) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--all", action="store_true", help="not just the entry headers; is slow")
-    parser.add_argument("compiler", help="such as 'clang++-16 -std=c++2b'")
+    parser.add_argument("compiler", help="such as 'clang++-22 -std=c++23'")
     options = parser.parse_args()
     files = INCLUDE.glob("hbdao/**/*.hpp" if options.all else "hbdao/*.hpp")
     headers = sorted(file.relative_to(INCLUDE).as_posix() for file in files)

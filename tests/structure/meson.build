@@ -2,5 +2,5 @@ python = find_program('python3')
 
 test('layers', python, args: files('layers_test.py'))
 
-# The build itself is C++20, and the install test has clang in C++23 mode.
-test('headers', python, args: [files('headers_test.py'), 'g++ -std=c++2b'], timeout: 600)
+# The build itself is C++23. The install test has the oldest compilers.
+test('headers', python, args: [files('headers_test.py'), 'g++ -std=c++20'], timeout: 600)

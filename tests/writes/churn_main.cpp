@@ -20,6 +20,7 @@ int main(int argc, char** argv) try {
     };
     accounts.exists("row0").value();
     std::vector<std::jthread> threads;
+    threads.reserve(4);
     for (unsigned long i = 0; i < 4; ++i) {
       threads.emplace_back(write, std::stoul(words.at(2)) * 4 + i);
     }

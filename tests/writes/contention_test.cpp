@@ -24,6 +24,7 @@ TEST(Contention, EightThreadsOnThreeHotRowsKeepEveryInvariant) {
   db.ensure<Account>().value();
   const AccountDao accounts{db};
   std::vector<std::mt19937> dice;
+  dice.reserve(8);
   for (unsigned seed = 0; seed < 8; ++seed) {
     dice.emplace_back(seed);
   }

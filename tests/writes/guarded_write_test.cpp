@@ -232,8 +232,7 @@ TEST_P(Accounts, CounterWorksAfterItsHotRowIsErasedAndMadeAgain) {
 }
 
 /// Gives the first guarded mutation of the entity's own table this fault, and then runs `then`.
-FaultyStore::Plan at_first_commit(
-    Fault::Kind kind, std::function<void()> then = [] {}) {
+FaultyStore::Plan at_first_commit(Fault::Kind kind, std::function<void()> then = [] {}) {
   return [kind, then = std::move(then), stage = 0](const Request& request) mutable {
     if (stage == 1) {
       ++stage;

@@ -6,6 +6,9 @@
 
 tools=$root/tools/hbase
 
+# Hadoop calls Subject.getSubject, which Java 23 and later refuse, whatever the default JDK is.
+jdk=${HBDAO_JAVA_HOME:-/usr/lib/jvm/java-17-openjdk-$(dpkg --print-architecture)}
+
 digest() { sha256sum <"$1" | cut -c 1-16; }
 
 # use_version VERSION: sets hbase_version, in Maven's spelling, and jars.
@@ -37,7 +40,8 @@ jvm_flags=(
 # use_jvm HEAP CLASS_PATH: sets the array jvm to a command that lacks only its main class.
 use_jvm() {
   local tuning
+  [[ -x $jdk/bin/java ]] || fail "HBase needs Java 17: run ./dev setup, or set HBDAO_JAVA_HOME"
   # The default starts quickly on few cores. A benchmark wants the full JIT and a larger heap.
   read -ra tuning <<<"${HBDAO_JVM_TUNING:--Xmx$1 -XX:TieredStopAtLevel=1 -XX:+UseSerialGC}"
-  jvm=(java "${jvm_flags[@]}" "${tuning[@]}" -cp "$2:$jars/*")
+  jvm=("$jdk/bin/java" "${jvm_flags[@]}" "${tuning[@]}" -cp "$2:$jars/*")
 }

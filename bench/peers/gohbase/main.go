@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"sort"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -38,12 +38,8 @@ func must[T any](value T, err error) T {
 
 func inParallel(count int, work func(i int)) {
 	var group sync.WaitGroup
-	group.Add(count)
-	for i := 0; i < count; i++ {
-		go func(i int) {
-			defer group.Done()
-			work(i)
-		}(i)
+	for i := range count {
+		group.Go(func() { work(i) })
 	}
 	group.Wait()
 }
@@ -81,7 +77,7 @@ func timeCallers(callers []caller, length time.Duration) {
 	for _, own := range meters {
 		all = meter{all.rows + own.rows, append(all.latencies, own.latencies...)}
 	}
-	sort.Float64s(all.latencies)
+	slices.Sort(all.latencies)
 	fmt.Println(all.rows, elapsed.Seconds(), cpu.Seconds(), all.latencies[len(all.latencies)*99/100])
 }
 

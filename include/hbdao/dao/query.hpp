@@ -122,11 +122,10 @@ class [[nodiscard]] Query {
   template <class Selection, class... Paths>
   Query<T, Selection> select(const Column<Paths>&... members) const {
     constexpr bool fits =
-        sizeof...(Paths) > 0 && (std::is_same_v<T, typename Paths::Entity> && ...) && requires {
-          Selection{std::declval<detail::Selected<Paths>>()...};
-        } && !(std::is_aggregate_v<Selection> && requires {
-          Selection{std::declval<detail::Selected<Paths>>()..., detail::Anything{}};
-        });
+        sizeof...(Paths) > 0 && (std::is_same_v<T, typename Paths::Entity> && ...) &&
+        requires { Selection{std::declval<detail::Selected<Paths>>()...}; } &&
+        !(std::is_aggregate_v<Selection> &&
+          requires { Selection{std::declval<detail::Selected<Paths>>()..., detail::Anything{}}; });
     static_assert(fits,
                   "select<S>(...) takes one column of this entity for each member of S, in order "
                   "and of a type that the member can hold");
@@ -236,7 +235,7 @@ class [[nodiscard]] Query {
   }
 
   template <class Field, class Value>
-  Query with(Field model::QuerySpec::*field, const Value& value) const {
+  Query with(Field model::QuerySpec::* field, const Value& value) const {
     return refined([&](model::QuerySpec& spec) { spec.*field = value; });
   }
 

@@ -105,7 +105,7 @@ struct RowVisitor {
 };
 
 /// For the calls that give no rows, but one of the request's members.
-template <class Value, Value model::QueryRequest::*Outcome>
+template <class Value, Value model::QueryRequest::* Outcome>
 struct OutcomeOnly {
   static void add(void* /*entity*/) {}
   static Result<Value> finish(model::QueryRequest& request) { return std::move(request.*Outcome); }

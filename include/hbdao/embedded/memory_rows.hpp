@@ -40,7 +40,7 @@ class MemoryRows {
   }
 
   void scan(const Scan& scan, StoredBatch& batch) const {
-    const auto collect = [&batch](auto at, auto end) {
+    const auto collect = [&batch](auto at, const auto& end) {
       for (; at != end && batch.admits(at->first.size() + at->second.packed.size()); ++at) {
         batch.add(at->second);
       }

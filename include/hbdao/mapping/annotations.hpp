@@ -75,7 +75,8 @@ Annotated<typename FindKey<Items...>::Type, Items...> annotate(
   using enum Word;
   static_assert(
       ((shapes_table<Items> || is_any_word<Items, key, table, family, index, unique, field, version,
-                                           ttl, foreign, spelling>)&&...),
+                                           ttl, foreign, spelling>) &&
+       ...),
       "HBDAO_ENTITY takes key(...), table(...), family(...), index(...), unique(...), field(...), "
       "version(...), ttl(...), foreign(...), table options and a word such as as_java_bytes()");
   static_assert(uses<table, Items...> <= 1 && uses<family, Items...> <= 1 &&
@@ -110,7 +111,7 @@ using PartType = typename PartTypeOf<T>::Type;
 
 template <Word W, class... Items>
 auto index_group(std::string_view name, const Items&... items) {
-  static_assert(((Part<Items> || shapes_table<Items>)&&...) && (Part<Items> || ...),
+  static_assert(((Part<Items> || shapes_table<Items>) && ...) && (Part<Items> || ...),
                 "index takes a name, then members or parts, as in index(\"newest\", desc(c.id)); "
                 "so does unique");
   static_assert(!(has_counter<PartType<Items>> || ...),
@@ -143,7 +144,7 @@ inline detail::TextWord<detail::Word::separator, &model::Annotations::separator>
 template <class... Items>
 auto key(const Items&... items) {
   constexpr bool only_parts =
-      ((detail::Part<Items> || detail::is_word<detail::Word::separator, Items>)&&...) &&
+      ((detail::Part<Items> || detail::is_word<detail::Word::separator, Items>) && ...) &&
       (detail::Part<Items> || ...);
   static_assert(only_parts, "key takes members, as in key(c.id), and parts such as serial(...)");
   static_assert(!(detail::PartTraits<detail::PartType<Items>>::nullable || ...),

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <mutex>
 #include <string>
@@ -40,8 +41,8 @@ class PageCache {
   [[nodiscard]] Known nearest(std::uint64_t query, std::size_t offset,
                               Clock::time_point now) const {
     const std::lock_guard lock(mutex_);
-    for (auto at = boundaries_.upper_bound({query, offset});
-         at != boundaries_.begin() && (--at)->first.first == query;) {
+    for (auto at = std::make_reverse_iterator(boundaries_.upper_bound({query, offset}));
+         at != boundaries_.rend() && at->first.first == query; ++at) {
       if (now < at->second.known.expires) {
         return at->second.known;
       }

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.21...4.4)
 project(notes CXX)
 
 find_package(hbdao 0.1 REQUIRED)

@@ -112,7 +112,11 @@ inline Boxes boxes_where(const Test& test, std::span<const Field* const> fields,
     if (!set) {
       return {{Box()}, false};
     }
-    return set->empty() ? Boxes() : Boxes{{Box{{test.field, std::move(*set)}}}};
+    Boxes found;
+    if (!set->empty()) {
+      found.boxes.emplace_back().emplace(test.field, std::move(*set));
+    }
+    return found;
   }
   if (test.op == Op::negation) {
     return boxes_where(test.children[0], fields, !outcome);

@@ -21,6 +21,7 @@ inline std::string in_quotes(std::string_view bytes) { return '"' + escape(bytes
 inline std::string list_some(std::size_t count, const auto& describe_one) {
   constexpr std::size_t most = 8;
   std::vector<std::string> items;
+  items.reserve(most + 1);
   for (std::size_t i = 0; i < std::min(count, most); ++i) {
     items.push_back(describe_one(i));
   }

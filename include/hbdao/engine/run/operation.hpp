@@ -48,7 +48,7 @@ class Operation {
   }
 
   /// Null once the call is over, so that late calls cannot keep a closing database open.
-  [[nodiscard]] std::shared_ptr<TableTasks> hold(std::weak_ptr<TableTasks> Binding::*way) const {
+  [[nodiscard]] std::shared_ptr<TableTasks> hold(std::weak_ptr<TableTasks> Binding::* way) const {
     return call_.over() ? nullptr : (target_.binding.*way).lock();
   }
 

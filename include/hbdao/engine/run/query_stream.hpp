@@ -23,7 +23,7 @@ class QueryStream final : public model::Stream {
     operation_.call().renew();
     Result<bool> more = operation_.block_on(advance(sink));
     if (!more) {
-      const Error error = operation_.explained(more.error());
+      Error error = operation_.explained(more.error());
       end(&error);
       return error;
     }

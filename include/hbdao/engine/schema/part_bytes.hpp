@@ -287,7 +287,8 @@ inline bool restore(const Part& part, std::string_view bytes, void* entity) {
       std::size_t kept = 0;
       for (std::size_t i = 0; i < undone.size(); ++i) {
         const bool escaped = undone[i] == '\1';
-        if (escaped && undone[++i] != '\1' && undone[i] != '\2') {
+        i += escaped ? 1 : 0;
+        if (escaped && undone[i] != '\1' && undone[i] != '\2') {
           return false;
         }
         undone[kept++] = static_cast<char>(undone[i] - (escaped ? 1 : 0));

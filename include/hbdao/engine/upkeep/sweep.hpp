@@ -64,6 +64,7 @@ class Sweep {
     call_.renew();
     std::vector<std::optional<KeyRange>> rests(std::min(parallel_, ranges.size()));
     std::vector<Task<Result<void>>> batches;
+    batches.reserve(rests.size());
     for (std::size_t i = 0; i < rests.size(); ++i) {
       batches.push_back(do_batch(ranges[i], rests[i], protocol));
     }

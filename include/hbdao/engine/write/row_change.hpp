@@ -156,8 +156,7 @@ class RowChange {
         }
       }
     }
-    return finish(
-        std::move(keys), [index](const Index& each) { return &each == index; }, time);
+    return finish(std::move(keys), [index](const Index& each) { return &each == index; }, time);
   }
 
   /// Increments may land until the commit, so `counters` are only declared void by it.
@@ -304,8 +303,7 @@ class RowChange {
       }
     }
     const bool renews = schema_.expires() && time_ == store_time;
-    return finish(
-        std::move(keys), [renews](const Index&) { return renews; }, time_);
+    return finish(std::move(keys), [renews](const Index&) { return renews; }, time_);
   }
 
   /// Without a marker, a row is nothing but its cells.
