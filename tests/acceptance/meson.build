@@ -9,6 +9,7 @@ test(
     dependencies: [test_dep, flight_file_dep],
   ),
   timeout: 1200,
+  priority: 1,
 )
 
 test('flights_example', python, args: [files('example_test.py'), flights_example], timeout: 300)
@@ -26,6 +27,7 @@ test(
   ],
   depends: [hbdao_lib, hbdao_tool, hbdao_gen],
   timeout: 1200,
+  priority: 1,
 )
 
 # The test above builds these against the installed files. This puts them before the linter.
@@ -40,5 +42,5 @@ static_library(
   ),
   include_directories: ['consumer', 'consumer/include'],
   dependencies: hbdao_headers_dep,
-  override_options: 'optimization=0',
+  build_by_default: false,
 )

@@ -5,11 +5,12 @@ chaos_load = executable(
   dependencies: test_dep,
   override_options: 'optimization=0',
 )
-# A cluster of ten JVMs needs the machine to itself.
+# A cluster of ten JVMs needs the machine to itself, so it goes first.
 test(
   'chaos',
   find_program('python3'),
   args: [files('run.py'), chaos_load, '--seconds=45', '--kills=2'],
   is_parallel: false,
+  priority: 2,
   timeout: 1200,
 )

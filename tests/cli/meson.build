@@ -43,6 +43,7 @@ foreach name : ['files', 'import', 'restore', 'commands', 'hbase']
       'HBDAO_TEST_SANITIZER': get_option('b_sanitize'),
     },
     depends: [cli_tool, hbdao_tool, flights_admin, hbdao_gen],
-    timeout: 600,
+    timeout: 900,
+    priority: name == 'hbase' ? 1 : 0,
   )
 endforeach

@@ -80,7 +80,7 @@ TEST_P(RandomCodecQueries, AgreeWithPlainCpp) {
       }
     }
   });
-  check_random_queries(subject, draw, 400);
+  check_random_queries(subject, draw, share_for(GetParam(), 400));
 }
 
 INSTANTIATE_TEST_SUITE_P(Stores, RandomCodecQueries, every_backend(), backend_name);

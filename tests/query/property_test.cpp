@@ -210,7 +210,7 @@ class RandomQueries : public testing::TestWithParam<Backend> {
         tables.raw().write("T_SAMPLE", key, cells);
       }
     });
-    check_random_queries(subject, draw_, count);
+    check_random_queries(subject, draw_, share_for(GetParam(), count));
   }
 
   testing::ScopedTrace trace_{__FILE__, __LINE__, "seed " + std::to_string(property_seed())};
@@ -265,7 +265,7 @@ TEST_P(RandomQueries, AgreeWithPlainCppThroughIndexes) {
       subject.tables.raw().write(table, key, {{cells.begin()->first + "x", cells.begin()->second}});
     }
   }
-  check_random_queries(subject, draw_, 200);
+  check_random_queries(subject, draw_, share_for(GetParam(), 200));
 }
 
 TEST_P(RandomQueries, AgreeWithPlainCppOnUniqueValuesAndCounters) {

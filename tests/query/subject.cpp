@@ -1,5 +1,6 @@
 #include "subject.hpp"
 
+#include "support/effort.hpp"
 #include "support/results.hpp"
 
 #include <gmock/gmock.h>
@@ -324,6 +325,11 @@ void check_random_queries(Subject& subject, Draw& draw, int queries) {
   for (int i = 0; i < subject.erases && !testing::Test::HasFailure(); ++i) {
     checker.check_one_erase();
   }
+}
+
+int share_for(Backend backend, int queries) {
+  const int divisor = backend == Backend::thrift ? 4 : backend == Backend::hbase ? 2 : 1;
+  return quick_or_long(queries / divisor, queries);
 }
 
 void check_key_order(Subject& subject, const std::vector<Term>& order) {

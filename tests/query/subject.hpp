@@ -81,6 +81,9 @@ std::map<std::string, Tags> read_stored_order(const Tables& tables);
 /// Runs random queries in every way there is, and at the end erases rows by some.
 void check_random_queries(Subject& subject, Draw& draw, int queries);
 
+/// How many of these queries a store gets. Those on a server take far longer.
+int share_for(Backend backend, int queries);
+
 /// Checks that the row keys sort as `order` does, and that it can be read both ways unsorted.
 void check_key_order(Subject& subject, const std::vector<Term>& order);
 

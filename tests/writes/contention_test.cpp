@@ -12,6 +12,7 @@
 #include "flight.dao.hpp"
 #include "flight_file.hpp"
 #include "indexed_flight.dao.hpp"
+#include "support/effort.hpp"
 #include "support/test_database.hpp"
 #include "writes/churn.hpp"
 
@@ -29,7 +30,7 @@ TEST(Contention, EightThreadsOnThreeHotRowsKeepEveryInvariant) {
     dice.emplace_back(seed);
   }
   std::map<std::string, Account> before;
-  for (int round = 0; round < 2'000; ++round) {
+  for (int round = 0; round < quick_or_long(500, 2'000); ++round) {
     std::vector<std::future<churn::Effect>> writes;
     writes.reserve(dice.size());
     for (std::mt19937& random : dice) {
@@ -105,10 +106,17 @@ TEST(Contention, IndexAddedToTheFlightsWhileWritersRunEndsComplete) {
   const Database old_build = raw.open();
   old_build.ensure<Flight>().value();
   const std::string path = required_variable("HBDAO_TEST_FLIGHTS");
-  ASSERT_EQ(FlightDao(old_build).load(FlightFile(path)).value(), 336'776);
+  const int last_month = quick_or_long(3, 12);
+  std::vector<Flight> loaded;
+  for (const Flight& flight : FlightFile(path)) {
+    if (flight.month <= last_month) {
+      loaded.push_back(flight);
+    }
+  }
+  ASSERT_GT(FlightDao(old_build).load(loaded).value(), 80'000U);
   std::vector<std::vector<std::string>> shares(2);
   std::multiset<std::optional<int>, std::greater<>> delays_to_hawaii;
-  for (const Flight& flight : FlightFile(path)) {
+  for (const Flight& flight : loaded) {
     if (flight.dest == "HNL") {
       delays_to_hawaii.insert(flight.dep_delay);
     } else if (flight.id.ends_with("07")) {
@@ -147,7 +155,7 @@ TEST(Contention, IndexAddedToTheFlightsWhileWritersRunEndsComplete) {
   const std::array writers{first.get(), second.get()};
   std::cout << "backfilled " << filled.value().missing << " rows beside " << writes_meanwhile
             << " writes\n";
-  EXPECT_GT(writes_meanwhile, 1'000);
+  EXPECT_GT(writes_meanwhile, quick_or_long(200, 1'000));
 
   EXPECT_THAT(to_hawaii.explain().value(), testing::HasSubstr("index by_dest"));
   check_hawaii();

@@ -58,7 +58,7 @@ class Processes(unittest.TestCase):
         self.assertEqual((repaired["clean"], repaired["leftovers"]), (1, 0))
 
     def test_ten_workers_complete_each_job_once(self):
-        count = 100_000
+        count = 100_000 if "HBDAO_TEST_LONG" in os.environ else 20_000
         output(JOBS, self.url, "submit", str(count))
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         logs = [folder / str(index) for index in range(10)]

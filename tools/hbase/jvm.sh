@@ -41,7 +41,8 @@ jvm_flags=(
 use_jvm() {
   local tuning
   [[ -x $jdk/bin/java ]] || fail "HBase needs Java 17: run ./dev setup, or set HBDAO_JAVA_HOME"
-  # The default starts quickly on few cores. A benchmark wants the full JIT and a larger heap.
-  read -ra tuning <<<"${HBDAO_JVM_TUNING:--Xmx$1 -XX:TieredStopAtLevel=1 -XX:+UseSerialGC}"
+  # The default starts quickly on few cores. A JVM that lives long repays the full JIT, level 4.
+  local usual="-Xmx$1 -XX:TieredStopAtLevel=${HBDAO_JIT_LEVEL:-1} -XX:+UseSerialGC"
+  read -ra tuning <<<"${HBDAO_JVM_TUNING:-$usual}"
   jvm=("$jdk/bin/java" "${jvm_flags[@]}" "${tuning[@]}" -cp "$2:$jars/*")
 }
