@@ -109,7 +109,7 @@ fs::path own_headers() {
 
 std::vector<std::string> parser_flags(const Options& options) {
   // Warnings are the real compiler's job; -w also covers the warning flags that clang lacks.
-  std::vector<std::string> flags{"-xc++-header", "-std=c++23", "-w", "-ferror-limit=0"};
+  std::vector<std::string> flags{"-xc++-header", "-std=c++2b", "-w", "-ferror-limit=0"};
   if (!options.flags_file.empty()) {
     std::ifstream file(options.flags_file);
     if (!file || fs::is_directory(options.flags_file)) {

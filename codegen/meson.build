@@ -1,4 +1,8 @@
 llvm_prefix = get_option('llvm_prefix')
+if llvm_prefix == ''
+  has_22 = import('fs').exists('/usr/lib/llvm-22/include/clang-c/Index.h')
+  llvm_prefix = has_22 ? '/usr/lib/llvm-22' : '/usr/lib/llvm-16'
+endif
 libclang = cpp.find_library(
   'clang',
   dirs: llvm_prefix / 'lib',

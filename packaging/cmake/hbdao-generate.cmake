@@ -84,11 +84,6 @@ function(_hbdao_parser_flags variable target scope)
     "$<$<NOT:$<STREQUAL:${includes},>>:-I$<JOIN:${includes},$<SEMICOLON>-I>>"
     "$<$<NOT:$<STREQUAL:${defines},>>:-D$<JOIN:${defines},$<SEMICOLON>-D>>"
     "$<FILTER:${options},INCLUDE,${wanted}>"
-    -std=c++20)
-  # Of several, the last counts.
-  foreach(year 23 26)
-    set(asked "$<FILTER:${features}$<SEMICOLON>${standard},INCLUDE,${year}$>")
-    list(APPEND flags "$<$<BOOL:${asked}>:-std=c++${year}>")
-  endforeach()
+    "-std=c++$<IF:$<BOOL:$<FILTER:${features}$<SEMICOLON>${standard},INCLUDE,2[36]$>>,2b,20>")
   set(${variable} "${flags}" PARENT_SCOPE)
 endfunction()

@@ -50,8 +50,8 @@ class Output(InFolder):
 
     def test_takes_cpp23_with_the_standard_library_that_clang_has(self) -> None:
         release = self.write("release.cpp", "#include <version>\n_GLIBCXX_RELEASE\n")
-        number = self.execute("clang++-22", "-E", "-P", release).split()[-1]
-        uses = "#include <expected>\nstd::expected<int, int> parse();\n"
+        number = self.execute(os.environ["HBDAO_CLANG"], "-E", "-P", release).split()[-1]
+        uses = "#include <utility>\nusing std::to_underlying;\n"
         check = f"static_assert(_GLIBCXX_RELEASE == {number});\n"
         self.generate(self.write("order.hpp", uses + check + ENTITY))
         self.assertIn("OrderDao", self.out.read_text())

@@ -5,6 +5,7 @@ test(
   depends: hbdao_gen,
   env: {
     'HBDAO_GEN': hbdao_gen.full_path(),
+    'HBDAO_CLANG': llvm_prefix / 'bin/clang++',
     'HBDAO_BINDIR': get_option('prefix') / get_option('bindir'),
     'HBDAO_INCLUDEDIR': get_option('prefix') / get_option('includedir'),
   },

@@ -1,7 +1,7 @@
 # The diagnostics lean on how each compiler words and orders its errors, so both are tested.
-foreach compiler : ['g++', 'clang++-22']
+foreach name, compiler : {'g++': 'g++', 'clang++': llvm_prefix / 'bin/clang++'}
   test(
-    'compile_fail ' + compiler,
+    'compile_fail ' + name,
     find_program('python3'),
     args: [
       files('run_cases.py'),
