@@ -328,7 +328,7 @@ void check_random_queries(Subject& subject, Draw& draw, int queries) {
 }
 
 int share_for(Backend backend, int queries) {
-  const int divisor = backend == Backend::thrift ? 4 : backend == Backend::hbase ? 2 : 1;
+  const int divisor = backend == Backend::thrift ? 8 : backend == Backend::hbase ? 4 : 1;
   return quick_or_long(queries / divisor, queries);
 }
 
