@@ -6,6 +6,11 @@ test_dep = declare_dependency(
 # Gives a test a server of its own.
 with_hbase = find_program('../tools/hbase/with')
 
+# For suites with rival writers. They lose no reply, so the gateway repeats nothing. Unless told so,
+# hbdao must report a refusal that a busy machine has made slow as outcome_unknown.
+no_repeats = environment()
+no_repeats.append('HBDAO_TEST_THRIFT_URL', 'gateway_retries=false', separator: '?')
+
 subdir('core')
 subdir('embedded')
 subdir('file')

@@ -144,23 +144,15 @@ TEST_P(Calls, ThreadsLoseNoUpdateAndOneWinsEachRace) {
   notes.put({"shared"}).value();
   std::atomic<int> inserted = 0;
   std::atomic<int> erased = 0;
-  // No reply is lost here, but a gateway's slow refusal cannot be told from one of its own retry.
-  const auto settled = [](const auto& write) {
-    auto outcome = write();
-    while (GetParam() == Backend::thrift && outcome.error().code() == Errc::outcome_unknown) {
-      outcome = write();
-    }
-    return outcome;
-  };
   at_once(4, [&](std::size_t /*thread*/) {
     for (int i = 0; i < 50; ++i) {
-      settled([&] { return notes.update("shared", count_up); }).value();
+      notes.update("shared", count_up).value();
       inserted += notes.insert({std::to_string(i)}) ? 1 : 0;
     }
   });
   at_once(4, [&](std::size_t /*thread*/) {
     for (int i = 0; i < 50; ++i) {
-      erased += settled([&] { return notes.erase(std::to_string(i)); }).value() ? 1 : 0;
+      erased += notes.erase(std::to_string(i)).value() ? 1 : 0;
     }
   });
   EXPECT_EQ(stored("shared").count, 200);

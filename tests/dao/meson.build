@@ -26,5 +26,5 @@ dao_test = executable(
 )
 test('dao', dao_test, args: '--gtest_filter=-Stores/*', depends: dao_worker, timeout: 1200)
 foreach store : ['memory', 'coarse', 'file', 'hbase', 'thrift']
-  test('dao_' + store, dao_test, args: '--gtest_filter=*/' + store, timeout: 1200)
+  test('dao_' + store, dao_test, args: '--gtest_filter=*/' + store, env: no_repeats, timeout: 1200)
 endforeach

@@ -46,5 +46,5 @@ schema_test = executable(
 )
 test('schema', schema_test, args: '--gtest_filter=-*/hbase:*/thrift', depends: schema_worker, timeout: 1200)
 foreach store : ['hbase', 'thrift']
-  test('schema_' + store, schema_test, args: '--gtest_filter=*/' + store, depends: schema_worker, timeout: 1200, priority: 1)
+  test('schema_' + store, schema_test, args: '--gtest_filter=*/' + store, env: no_repeats, depends: schema_worker, timeout: 1200, priority: 1)
 endforeach

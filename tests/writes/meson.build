@@ -12,7 +12,7 @@ writes_test = executable(
 )
 test('writes_embedded', writes_test, args: '--gtest_filter=-*/hbase:*/thrift', timeout: 300)
 foreach store : ['hbase', 'thrift']
-  test('writes_' + store, writes_test, args: '--gtest_filter=*/' + store, timeout: 600)
+  test('writes_' + store, writes_test, args: '--gtest_filter=*/' + store, env: no_repeats, timeout: 600)
 endforeach
 
 test(
