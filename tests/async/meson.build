@@ -10,6 +10,6 @@ async_test = executable(
   override_options: 'optimization=0',
 )
 test('async', async_test, args: '--gtest_filter=-*/hbase:*/thrift', timeout: 300)
-test('async_remote', async_test, args: '--gtest_filter=*/hbase:*/thrift', timeout: 600)
+test('async_remote', async_test, args: '--gtest_filter=*/hbase:*/thrift', env: no_repeats, timeout: 600)
 
 test('monitoring_example', find_program('python3'), args: [files('monitoring_test.py'), monitoring_example])

@@ -6,8 +6,8 @@ namespace hbdao::test {
 
 /// `quick`, except under `./dev test --long`.
 inline int quick_or_long(int quick, int thorough) {
-  return std::getenv("HBDAO_TEST_LONG") != nullptr ? thorough
-                                                   : quick;  // NOLINT(concurrency-mt-unsafe)
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no test changes this variable.
+  return std::getenv("HBDAO_TEST_LONG") != nullptr ? thorough : quick;
 }
 
 }  // namespace hbdao::test
