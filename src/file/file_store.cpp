@@ -167,7 +167,8 @@ class FileStore final : public embedded::EmbeddedStore<FileRows> {
 
   static bool is_auxiliary(const Write& write) {
     const auto* mutation = std::get_if<Mutation>(&write.op->request);
-    return mutation != nullptr && mutation->auxiliary;
+    return mutation != nullptr ? mutation->auxiliary
+                               : std::get<Increment>(write.op->request).auxiliary;
   }
 
   static void fail(std::span<const Write> writes, const Error& error) {

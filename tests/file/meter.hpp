@@ -2,6 +2,12 @@
 
 #include <hbdao/entity.hpp>
 
+struct Visit {
+  std::string id{};
+
+  HBDAO_ENTITY(key(serial(c.id, "V", 4)));
+};
+
 struct Meter {
   int id = 0;
   int level = 0;

@@ -90,6 +90,24 @@ TEST_F(PowerLoss, IndexEntriesTakeNoSyncOfTheirOwn) {
   EXPECT_EQ(Disk::get().syncs(), before + 1);
 }
 
+TEST_F(PowerLoss, ASerialSharesItsRowsSyncAndIsNotGivenAgain) {
+  const auto noon = [] { return std::chrono::system_clock::time_point(std::chrono::hours(12)); };
+  const TempFolder own;
+  const Database dated = open("file://" + own.path().string(), {.clock = noon}).value();
+  dated.ensure<Visit>().value();
+  const VisitDao visits{dated};
+  visits.add({}).value();
+  const int before = Disk::get().syncs();
+  const Visit last = visits.add({}).value();
+  EXPECT_EQ(Disk::get().syncs(), before + 1);
+  visits.erase(last.id).value();
+
+  const TempFolder copy;
+  Disk::get().cut_power(own.path(), copy.path());
+  const VisitDao survivors{open("file://" + copy.path().string(), {.clock = noon}).value()};
+  EXPECT_GT(survivors.add({}).value().id, last.id);
+}
+
 }  // namespace
 }  // namespace hbdao::test
 

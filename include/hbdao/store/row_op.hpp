@@ -29,6 +29,7 @@ struct Increment {
   std::string_view qualifier;
   std::int64_t amount = 0;
   std::optional<Guard> guard{};  ///< When set, nothing is stored unless it passes.
+  bool auxiliary = false;        ///< As `Mutation::auxiliary`.
 };
 
 /// A request on one row, and the place for its outcome.

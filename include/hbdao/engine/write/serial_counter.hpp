@@ -85,7 +85,9 @@ class SerialCounter {
       if (!seen && attempt == 0) {
         HBDAO_CO_CHECK(begin_day(call, day));
       }
-      RowOp op{schema_.serial_table, row, Increment{default_family, qualifier, wanted - spare}};
+      // A number matters only once its row's commit has followed.
+      RowOp op{schema_.serial_table, row,
+               Increment{default_family, qualifier, wanted - spare, std::nullopt, true}};
       HBDAO_CO_LET(done, execute_one(context_.store, call, op));
       // A lost increment leaves a gap in the numbers, and nothing worse.
       if (!done && done.error().code() != Errc::outcome_unknown) {
