@@ -24,7 +24,7 @@ def output(*command: str | Path) -> str:
 def empty_database(store: str) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
         if store == "file":
-            yield Path(folder, "data").as_uri()
+            yield Path(folder, "data").as_uri() + "?sync=false"
         else:
             server = os.environ[f"HBDAO_TEST_{store.upper()}_URL"]
             yield f"{server}?prefix=BENCH_{time.time_ns()}_"
