@@ -113,7 +113,7 @@ TEST(Contention, IndexAddedToTheFlightsWhileWritersRunEndsComplete) {
       loaded.push_back(flight);
     }
   }
-  ASSERT_GT(FlightDao(old_build).load(loaded).value(), 80'000U);
+  ASSERT_EQ(FlightDao(old_build).load(loaded).value(), quick_or_long(80'789, 336'776));
   std::vector<std::vector<std::string>> shares(2);
   std::multiset<std::optional<int>, std::greater<>> delays_to_hawaii;
   for (const Flight& flight : loaded) {
